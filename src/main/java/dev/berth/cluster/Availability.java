@@ -1,0 +1,162 @@
+package dev.berth.cluster;
+
+import java.util.BitSet;
+import java.util.Map;
+
+/** What a node has left to give: devices, cores and memory. Idle, healthy nodes of one make share one instance. */
+public final class Availability {
+    private final Shape shape;
+    private final GroupState[] groups;
+    private final CpuSet heldCpus;
+    private final BitSet freeCores;
+    private final int freeCoreCount;
+    private final long heldMemoryMib;
+    private final int lostDevices;
+
+    private Availability(
+            Shape shape, GroupState[] groups, CpuSet heldCpus, BitSet freeCores, long heldMemoryMib, int lostDevices) {
+        this.shape = shape;
+        this.groups = groups;
+        this.heldCpus = heldCpus;
+        this.freeCores = freeCores;
+        this.freeCoreCount = freeCores.cardinality();
+        this.heldMemoryMib = heldMemoryMib;
+        this.lostDevices = lostDevices;
+    }
+
+    static Availability idle(Shape shape) {
+        GroupState[] groups = shape.groups().stream()
+                .map(group -> group.countOnly()
+                        ? GroupState.quantity(group.count())
+                        : GroupState.of(group, DeviceSet.EMPTY, DeviceSet.EMPTY))
+                .toArray(GroupState[]::new);
+        return new Availability(shape, groups, CpuSet.EMPTY, shape.unreservedCores(), 0, 0);
+    }
+
+    /** An idle node with these faults. A fault of a device that is gone waits for its return. */
+    static Availability idle(Hardware hardware, Map<DeviceId, String> faults) {
+        Availability idle = hardware.shape().idle();
+        if (faults.isEmpty()) {
+            return idle;
+        }
+        GroupState[] groups = idle.groups.clone();
+        for (DeviceId id : faults.keySet()) {
+            Device device = hardware.find(id.resource(), id.identity(), 0);
+            if (device != null) {
+                DeviceSet one = DeviceSet.where(device.position() + 1, at -> at == device.position());
+                GroupShape group = idle.shape.groups().get(device.group());
+                groups[device.group()] = GroupState.of(
+                        group, DeviceSet.EMPTY, groups[device.group()].faulty().plus(one));
+            }
+        }
+        return new Availability(idle.shape, groups, CpuSet.EMPTY, idle.freeCores, 0, 0);
+    }
+
+    /** What is left once this share is taken ({@code sign} 1) or given back (-1). */
+    Availability after(Hardware hardware, Share share, int sign) {
+        GroupState[] next = groups.clone();
+        int lost = lostDevices;
+        for (Grant grant : share.resources()) {
+            if (grant.devices().isEmpty()) {
+                int group = shape.groupOf(grant.name(), grant.type());
+                if (group >= 0 && shape.groups().get(group).countOnly()) {
+                    next[group] = GroupState.quantity(next[group].free() - sign * grant.count());
+                }
+            } else {
+                lost += sign * markDevices(hardware, grant, sign > 0, next);
+            }
+        }
+        CpuSet cpus = sign > 0 ? heldCpus.plus(share.cpus()) : heldCpus.minus(share.cpus());
+        BitSet cores = freeCores;
+        if (!share.cpus().isEmpty()) {
+            cores = shape.idle().freeCores();
+            cores.andNot(shape.coreMap().coresOf(cpus));
+        }
+        return new Availability(shape, next, cpus, cores, heldMemoryMib + sign * share.memoryMib(), lost);
+    }
+
+    /** Returns how many of the grant's devices the node no longer has. */
+    private int markDevices(Hardware hardware, Grant grant, boolean taken, GroupState[] states) {
+        BitSet[] touched = new BitSet[states.length];
+        int lost = 0;
+        for (Grant.Held held : grant.devices()) {
+            Device device = hardware.find(grant.name(), held);
+            if (device == null) {
+                lost++;
+                continue;
+            }
+            if (touched[device.group()] == null) {
+                touched[device.group()] = new BitSet();
+            }
+            touched[device.group()].set(device.position());
+        }
+        for (int group = 0; group < states.length; group++) {
+            if (touched[group] != null) {
+                DeviceSet held = states[group].held();
+                DeviceSet changed = DeviceSet.of(touched[group]);
+                states[group] = GroupState.of(
+                        shape.groups().get(group),
+                        taken ? held.plus(changed) : held.minus(changed),
+                        states[group].faulty());
+            }
+        }
+        return lost;
+    }
+
+    public Shape shape() {
+        return shape;
+    }
+
+    public GroupState group(int group) {
+        return groups[group];
+    }
+
+    /** Usable devices over all groups. */
+    public int freeDevices() {
+        int free = 0;
+        for (int group = 0; group < groups.length; group++) {
+            free += shape.groups().get(group).countOnly() ? 0 : (int) groups[group].free();
+        }
+        return free;
+    }
+
+    /** The largest free chunk of any group. */
+    public int largestFreeChunk() {
+        int largest = 0;
+        for (GroupState group : groups) {
+            largest = Math.max(largest, group.largestFreeChunk());
+        }
+        return largest;
+    }
+
+    public CpuSet heldCpus() {
+        return heldCpus;
+    }
+
+    /** A copy, which the caller may change. */
+    public BitSet freeCores() {
+        return (BitSet) freeCores.clone();
+    }
+
+    public boolean isCoreFree(int core) {
+        return freeCores.get(core);
+    }
+
+    public int freeCoreCount() {
+        return freeCoreCount;
+    }
+
+    public long heldMemoryMib() {
+        return heldMemoryMib;
+    }
+
+    /** 0 where memory is not counted. */
+    public long freeMemoryMib() {
+        return Math.max(0, shape.memoryMib() - heldMemoryMib);
+    }
+
+    /** Held devices that the latest scan did not find. */
+    public int lostDevices() {
+        return lostDevices;
+    }
+}

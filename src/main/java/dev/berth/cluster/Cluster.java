@@ -1,0 +1,181 @@
+package dev.berth.cluster;
+
+import dev.berth.cluster.index.ClassIndex;
+import dev.berth.cluster.index.LabelIndex;
+import dev.berth.cluster.topology.NamedTopology;
+import dev.berth.cluster.topology.TopologyIndex;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePMap;
+import org.pcollections.PMap;
+import org.pcollections.TreePMap;
+import org.pcollections.TreePSet;
+
+/**
+ * The whole fleet at one revision. It never changes; {@link #apply} gives a new one that shares all that is untouched,
+ * so a write costs by what it changes and a reader needs no lock.
+ */
+public final class Cluster {
+    public static final Cluster EMPTY = new Cluster();
+
+    private final long revision;
+    final PMap<String, Node> nodes;
+    final TreePSet<String> nodeIds;
+    final PMap<Shape, Shape> shapes;
+    final TreePMap<String, Allocation> allocations;
+    final PMap<String, TreePSet<String>> allocationsByOwner;
+    final TreePMap<String, TopologyIndex> topologies;
+    final TreePMap<String, TpuType> storedTpuTypes;
+    final ClassIndex classes;
+    final LabelIndex labels;
+    final Usage usage;
+
+    private Cluster() {
+        revision = 0;
+        nodes = HashTreePMap.empty();
+        nodeIds = TreePSet.empty(NaturalOrder.NAMES);
+        shapes = HashTreePMap.empty();
+        allocations = TreePMap.empty();
+        allocationsByOwner = HashTreePMap.empty();
+        topologies = TreePMap.empty();
+        storedTpuTypes = TreePMap.empty();
+        classes = ClassIndex.EMPTY;
+        labels = LabelIndex.EMPTY;
+        usage = Usage.NONE;
+    }
+
+    Cluster(long revision, ClusterDraft draft) {
+        this.revision = revision;
+        nodes = draft.nodes;
+        nodeIds = draft.nodeIds;
+        shapes = draft.shapes;
+        allocations = draft.allocations;
+        allocationsByOwner = draft.allocationsByOwner;
+        topologies = draft.topologies;
+        storedTpuTypes = draft.storedTpuTypes;
+        classes = draft.classes;
+        labels = draft.labels;
+        usage = draft.usage;
+    }
+
+    /** The snapshot after these changes, at the same revision: for what-if questions and simulations. */
+    public Cluster apply(Change... changes) {
+        return apply(List.of(changes), revision);
+    }
+
+    /** The snapshot after these changes, in their order. A node must be stored before an allocation on it. */
+    public Cluster apply(Iterable<? extends Change> changes, long newRevision) {
+        ClusterDraft draft = new ClusterDraft(this);
+        changes.forEach(draft::apply);
+        return draft.finish(newRevision);
+    }
+
+    public long revision() {
+        return revision;
+    }
+
+    public @Nullable Node node(String id) {
+        return nodes.get(id);
+    }
+
+    /** A node that is known to exist, such as one in an allocation. */
+    public Node knownNode(String id) {
+        return Objects.requireNonNull(nodes.get(id), id);
+    }
+
+    public int nodeCount() {
+        return nodes.size();
+    }
+
+    /** In natural order. */
+    public NavigableSet<String> nodeIds() {
+        return nodeIds;
+    }
+
+    /** In natural order of their names. */
+    public Stream<Node> nodes() {
+        return nodeIds.stream().map(this::knownNode);
+    }
+
+    public @Nullable Allocation allocation(String id) {
+        return allocations.get(id);
+    }
+
+    /** By id, in plain text order. */
+    public NavigableMap<String, Allocation> allocations() {
+        return allocations;
+    }
+
+    public NavigableSet<String> allocationIdsOf(String owner) {
+        return allocationsByOwner.getOrDefault(owner, TreePSet.empty());
+    }
+
+    /** Whether a device that it holds has failed or is gone. */
+    public boolean isDegraded(Allocation allocation) {
+        for (Share share : allocation.placement().shares()) {
+            Node node = nodes.get(share.node());
+            if (node != null && node.degrades(share)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** By name. */
+    public Stream<NamedTopology> topologies() {
+        return topologies.values().stream().map(TopologyIndex::named);
+    }
+
+    public @Nullable TopologyIndex topology(String name) {
+        return topologies.get(name);
+    }
+
+    public @Nullable TopologyIndex defaultTopology() {
+        for (TopologyIndex topology : topologies.values()) {
+            if (topology.named().isDefault()) {
+                return topology;
+            }
+        }
+        return null;
+    }
+
+    /** The built-in and the stored types, by name; a stored one hides a built-in one of its name. */
+    public Collection<TpuType> tpuTypes() {
+        Map<String, TpuType> all = new TreeMap<>(storedTpuTypes);
+        TpuType.BUILT_IN.forEach(type -> all.putIfAbsent(type.type(), type));
+        return all.values();
+    }
+
+    public Collection<TpuType> storedTpuTypes() {
+        return storedTpuTypes.values();
+    }
+
+    public @Nullable TpuType tpuType(String name) {
+        String key = name.toLowerCase(Locale.ROOT);
+        TpuType found = storedTpuTypes.get(key);
+        for (int i = 0; found == null && i < TpuType.BUILT_IN.size(); i++) {
+            found = TpuType.BUILT_IN.get(i).type().equals(key) ? TpuType.BUILT_IN.get(i) : null;
+        }
+        return found;
+    }
+
+    public ClassIndex classes() {
+        return classes;
+    }
+
+    public LabelIndex labels() {
+        return labels;
+    }
+
+    public Usage usage() {
+        return usage;
+    }
+}

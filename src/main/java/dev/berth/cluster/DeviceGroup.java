@@ -1,0 +1,105 @@
+package dev.berth.cluster;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's devices of one name and type, or a quantity such as scratch space. Each list is empty or has one entry for
+ * each device.
+ *
+ * @param name in lower case
+ * @param type as it was written; compared without regard to case
+ * @param addresses PCI addresses, which only a scan knows
+ * @param vendor "amd" or "nvidia" where the type and files do not tell; it chooses the environment variable
+ */
+public record DeviceGroup(
+        String name,
+        @Nullable String type,
+        long count,
+        boolean countOnly,
+        Chunking chunking,
+        List<Integer> deviceSockets,
+        List<List<String>> files,
+        List<String> uuids,
+        List<String> addresses,
+        @Nullable String vendor) {
+    public static final String GPU = "gpu";
+    public static final String TPU = "tpu";
+    public static final int NO_SOCKET = -1;
+
+    public DeviceGroup {
+        name = Require.resourceName(name);
+        type = type == null ? null : Require.word("type", type);
+        vendor = vendor == null ? null : Require.word("vendor", vendor).toLowerCase(Locale.ROOT);
+        Require.inRange("count", count, 1, countOnly ? Limits.QUANTITY : Limits.DEVICES_PER_GROUP);
+        Require.that(
+                !countOnly || (!chunking.isDomain() && deviceSockets.isEmpty() && files.isEmpty() && uuids.isEmpty()),
+                "A countOnly group has no devices, so it takes no chunkSizes, deviceSockets, files or uuids.");
+        chunking.requireSuits(count);
+        deviceSockets = onePerDevice("deviceSockets", deviceSockets, count);
+        files = onePerDevice("files", files, count).stream()
+                .map(DeviceGroup::paths)
+                .toList();
+        uuids = onePerDevice("uuids", uuids, count);
+        addresses = onePerDevice("addresses", addresses, count);
+        deviceSockets.forEach(socket -> Require.inRange("deviceSockets", socket, -1, Limits.SOCKETS_PER_NODE - 1));
+        uuids.forEach(DeviceGroup::requireUuid);
+        Require.that(new HashSet<>(uuids).size() == uuids.size(), "uuids names one device twice.");
+    }
+
+    public static DeviceGroup of(String name, @Nullable String type, int count, Chunking chunking) {
+        return new DeviceGroup(name, type, count, false, chunking, List.of(), List.of(), List.of(), List.of(), null);
+    }
+
+    public static DeviceGroup quantity(String name, @Nullable String type, long count) {
+        return new DeviceGroup(
+                name, type, count, true, Chunking.NONE, List.of(), List.of(), List.of(), List.of(), null);
+    }
+
+    /** The type in the form in which types are compared; empty for an untyped group. */
+    public static String typeKey(@Nullable String type) {
+        return type == null ? "" : type.toLowerCase(Locale.ROOT);
+    }
+
+    /** "gpu:a100", or "gpu" for an untyped group. */
+    public static String label(String name, @Nullable String type) {
+        return type == null || type.isEmpty() ? name : name + ":" + type;
+    }
+
+    public String label() {
+        return label(name, type);
+    }
+
+    public boolean sameKind(DeviceGroup other) {
+        return name.equals(other.name) && Objects.equals(typeKey(type), typeKey(other.type));
+    }
+
+    /** This group less what tells its devices from those of a like node. */
+    DeviceGroup anonymous() {
+        return new DeviceGroup(
+                name, type, count, countOnly, chunking, deviceSockets, List.of(), List.of(), List.of(), null);
+    }
+
+    static List<String> paths(List<String> paths) {
+        Require.atMost("files for one device", paths.size(), Limits.FILES_PER_DEVICE);
+        paths.forEach(path -> Require.word("A path in files", path));
+        return List.copyOf(paths);
+    }
+
+    /** A UUID ends up in a comma-separated variable, where a comma would name a second device. */
+    static void requireUuid(String uuid) {
+        Require.word("A uuid", uuid);
+        Require.that(uuid.indexOf(',') < 0 && uuid.indexOf(' ') < 0, "A uuid must not hold commas or spaces.");
+    }
+
+    private static <T> List<T> onePerDevice(String field, List<T> values, long count) {
+        if (!values.isEmpty() && values.size() != count) {
+            throw new InvalidInput(
+                    field + " needs one entry for each of the " + count + " devices, but has " + values.size() + ".");
+        }
+        return List.copyOf(values);
+    }
+}

@@ -1,0 +1,128 @@
+package dev.berth.cluster;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What like nodes have in common in one group. A device has three numbers: its <em>ordinal</em> in the group's own
+ * lists, its <em>index</em> among all devices of the resource name, and its <em>position</em> in chunk order.
+ */
+public final class GroupShape {
+    private final DeviceGroup group;
+    private final String typeKey;
+    private final String kindKey;
+    private final int[] indexByOrdinal;
+    private final int[] ordinalByPosition;
+    private final int[] positionByOrdinal;
+    private final @Nullable ChunkDomain domain;
+    private final DeviceSet all;
+
+    /** @param indexes ascending; not consecutive where a scan found several types mixed together */
+    GroupShape(DeviceGroup group, int[] indexes) {
+        this.group = group.anonymous();
+        typeKey = DeviceGroup.typeKey(group.type());
+        kindKey = DeviceGroup.label(group.name(), typeKey);
+        indexByOrdinal = indexes;
+        List<Integer> order = group.chunking().order();
+        ordinalByPosition = new int[indexes.length];
+        positionByOrdinal = new int[indexes.length];
+        for (int position = 0; position < indexes.length; position++) {
+            ordinalByPosition[position] = order.isEmpty() ? position : order.get(position);
+            positionByOrdinal[ordinalByPosition[position]] = position;
+        }
+        domain = group.chunking().isDomain() ? new ChunkDomain(indexes.length, group.chunking()) : null;
+        all = DeviceSet.where(indexes.length, position -> true);
+    }
+
+    public String name() {
+        return group.name();
+    }
+
+    public @Nullable String type() {
+        return group.type();
+    }
+
+    /** See {@link DeviceGroup#typeKey}. */
+    public String typeKey() {
+        return typeKey;
+    }
+
+    /** Name and type in lower case, such as "gpu:h100". */
+    public String kindKey() {
+        return kindKey;
+    }
+
+    public long count() {
+        return group.count();
+    }
+
+    public boolean countOnly() {
+        return group.countOnly();
+    }
+
+    /** How many devices it has; 0 for a count-only group. */
+    public int devices() {
+        return indexByOrdinal.length;
+    }
+
+    public Chunking chunking() {
+        return group.chunking();
+    }
+
+    public @Nullable ChunkDomain domain() {
+        return domain;
+    }
+
+    public DeviceSet all() {
+        return all;
+    }
+
+    public int indexAt(int position) {
+        return indexByOrdinal[ordinalByPosition[position]];
+    }
+
+    public int socketAt(int position) {
+        return group.deviceSockets().isEmpty()
+                ? DeviceGroup.NO_SOCKET
+                : group.deviceSockets().get(ordinalByPosition[position]);
+    }
+
+    /** The devices tied to a socket that is not among these; bit s stands for socket s. */
+    public DeviceSet offSockets(long sockets) {
+        return group.deviceSockets().isEmpty()
+                ? DeviceSet.EMPTY
+                : DeviceSet.where(
+                        devices(), at -> socketAt(at) != DeviceGroup.NO_SOCKET && (sockets >>> socketAt(at) & 1) == 0);
+    }
+
+    public int positionOf(int ordinal) {
+        return positionByOrdinal[ordinal];
+    }
+
+    int ordinalAt(int position) {
+        return ordinalByPosition[position];
+    }
+
+    /** Negative if the device of that index is in another group. */
+    int ordinalOfIndex(int index) {
+        return Arrays.binarySearch(indexByOrdinal, index);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof GroupShape shape
+                && group.equals(shape.group)
+                && Arrays.equals(indexByOrdinal, shape.indexByOrdinal);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * group.hashCode() + Arrays.hashCode(indexByOrdinal);
+    }
+
+    @Override
+    public String toString() {
+        return group + Arrays.toString(indexByOrdinal);
+    }
+}

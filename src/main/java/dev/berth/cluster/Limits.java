@@ -1,0 +1,21 @@
+package dev.berth.cluster;
+
+/** The stated bounds on what a caller may describe or ask for. Each lies well above real use. */
+public final class Limits {
+    public static final int NODES = 200_000;
+    public static final int DEVICES_PER_GROUP = 1_024;
+    public static final int GROUPS_PER_NODE = 64;
+    public static final int FILES_PER_DEVICE = 16;
+    public static final int SOCKETS_PER_NODE = 64;
+    public static final int CPUS_PER_NODE = 65_536;
+    public static final int LABELS_PER_NODE = 1_024;
+    public static final int TASKS = 4_000_000;
+    public static final int RESOURCES_PER_REQUEST = 16;
+    public static final int TYPES_PER_RESOURCE = 64;
+    public static final int TEXT_LENGTH = 1_024;
+
+    /** For memory and count-only resources. Small enough that no sum over a fleet overflows. */
+    public static final long QUANTITY = 1L << 45;
+
+    private Limits() {}
+}

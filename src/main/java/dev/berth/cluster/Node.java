@@ -1,0 +1,234 @@
+package dev.berth.cluster;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.TreePMap;
+
+/** A node in one snapshot: what is known of it, who holds what, and what is left. */
+public final class Node {
+    /** Natural order of the names. */
+    public static final Comparator<Node> BY_NAME = (a, b) -> a.sortKey.compareTo(b.sortKey);
+
+    /** The {@link #lastEndSeconds} of a node that holds nothing. */
+    public static final long IDLE_END = Long.MIN_VALUE;
+
+    /** Whether it takes new work, and if not, why. */
+    public enum Status {
+        IDLE,
+        IN_USE,
+        /** One job has it all. */
+        EXCLUSIVE,
+        DRAINING,
+        /** A scan lost a device that is held. */
+        CONFLICTED
+    }
+
+    /** One allocation's part of this node. */
+    public record Holding(String allocation, Share share, long endSeconds) {}
+
+    private final NodeFacts facts;
+    private final Hardware hardware;
+    private final String sortKey;
+    private final long labelBits;
+    private final TreePMap<String, Holding> holdings;
+    private final Availability available;
+    private final boolean exclusive;
+    private final long lastEndSeconds;
+
+    private Node(
+            NodeFacts facts,
+            Hardware hardware,
+            String sortKey,
+            long labelBits,
+            TreePMap<String, Holding> holdings,
+            Availability available,
+            boolean exclusive,
+            long lastEndSeconds) {
+        this.facts = facts;
+        this.hardware = hardware;
+        this.sortKey = sortKey;
+        this.labelBits = labelBits;
+        this.holdings = holdings;
+        this.available = available;
+        this.exclusive = exclusive;
+        this.lastEndSeconds = lastEndSeconds;
+    }
+
+    static Node of(NodeFacts facts, Hardware hardware, long labelBits, Collection<Holding> holdings) {
+        Availability idle = Availability.idle(hardware, facts.faults());
+        String sortKey = NaturalOrder.sortKey(facts.id());
+        Node node = new Node(facts, hardware, sortKey, labelBits, TreePMap.empty(), idle, false, IDLE_END);
+        for (Holding holding : holdings) {
+            node = node.with(holding);
+        }
+        return node;
+    }
+
+    Node with(Holding holding) {
+        return new Node(
+                facts,
+                hardware,
+                sortKey,
+                labelBits,
+                holdings.plus(holding.allocation, holding),
+                available.after(hardware, holding.share, 1),
+                exclusive || holding.share.exclusive(),
+                Math.max(lastEndSeconds, holding.endSeconds));
+    }
+
+    Node without(String allocation) {
+        Holding gone = Objects.requireNonNull(holdings.get(allocation));
+        TreePMap<String, Holding> rest = holdings.minus(allocation);
+        Availability left = rest.isEmpty()
+                ? Availability.idle(hardware, facts.faults())
+                : available.after(hardware, gone.share, -1);
+        long last = gone.endSeconds < lastEndSeconds ? lastEndSeconds : lastEnd(rest.values());
+        return new Node(facts, hardware, sortKey, labelBits, rest, left, exclusive && !gone.share.exclusive(), last);
+    }
+
+    private long lastEnd(Collection<Holding> rest) {
+        long last = IDLE_END;
+        for (Holding holding : rest) {
+            last = Math.max(last, holding.endSeconds);
+            if (last == lastEndSeconds) {
+                break;
+            }
+        }
+        return last;
+    }
+
+    Node withLabelBits(long bits) {
+        return new Node(facts, hardware, sortKey, bits, holdings, available, exclusive, lastEndSeconds);
+    }
+
+    public String id() {
+        return facts.id();
+    }
+
+    public NodeFacts facts() {
+        return facts;
+    }
+
+    public Hardware hardware() {
+        return hardware;
+    }
+
+    public Shape shape() {
+        return available.shape();
+    }
+
+    public Availability available() {
+        return available;
+    }
+
+    public long weight() {
+        return facts.declared().weight();
+    }
+
+    public Map<String, String> labels() {
+        return facts.declared().labels();
+    }
+
+    /** Its widespread labels, as bits that mean something only within its snapshot. */
+    public long labelBits() {
+        return labelBits;
+    }
+
+    /** How other nodes reach it. */
+    public String address() {
+        return Objects.requireNonNullElse(facts.declared().address(), id());
+    }
+
+    public Status status() {
+        if (available.lostDevices() > 0) {
+            return Status.CONFLICTED;
+        }
+        if (facts.drainReason() != null) {
+            return Status.DRAINING;
+        }
+        if (exclusive) {
+            return Status.EXCLUSIVE;
+        }
+        return lastEndSeconds == IDLE_END ? Status.IDLE : Status.IN_USE;
+    }
+
+    public boolean isHeldExclusively() {
+        return exclusive;
+    }
+
+    /** The latest expected end of its allocations. */
+    public long lastEndSeconds() {
+        return lastEndSeconds;
+    }
+
+    /** By allocation id. */
+    public Collection<Holding> holdings() {
+        return holdings.values();
+    }
+
+    public NavigableSet<String> allocationIds() {
+        return holdings.navigableKeySet();
+    }
+
+    /** The allocation that holds each held device. */
+    public Map<DeviceId, String> holders() {
+        Map<DeviceId, String> holders = new HashMap<>();
+        for (Holding holding : holdings()) {
+            for (Grant grant : holding.share.resources()) {
+                grant.devices()
+                        .forEach(held -> holders.put(new DeviceId(grant.name(), held.identity()), holding.allocation));
+            }
+        }
+        return holders;
+    }
+
+    /** Why the device is unhealthy, maybe an empty text; absent if it is healthy. */
+    public @Nullable String faultOf(Device device) {
+        return facts.faults().get(device.id());
+    }
+
+    /** Whether a device of this share has failed or is gone. */
+    public boolean degrades(Share share) {
+        if (facts.faults().isEmpty() && available.lostDevices() == 0) {
+            return false;
+        }
+        return share.resources().stream()
+                .anyMatch(grant -> grant.devices().stream()
+                        .map(held -> hardware.find(grant.name(), held))
+                        .anyMatch(device -> device == null || faultOf(device) != null));
+    }
+
+    /** What the scan of this resource noticed, and what it left in conflict. */
+    public List<Warning> warnings(String resource) {
+        DeviceScan scan = facts.scans().get(resource);
+        List<Warning> warnings = new ArrayList<>(scan == null ? List.of() : scan.warnings());
+        warnings.addAll(hardware.warnings(resource));
+        for (Holding holding : available.lostDevices() == 0 ? List.<Holding>of() : holdings()) {
+            for (Grant grant : holding.share.resources()) {
+                for (Grant.Held held : grant.devices()) {
+                    if (grant.name().equals(resource) && hardware.find(resource, held) == null) {
+                        warnings.add(new Warning(
+                                "HELD_DEVICE_LOST",
+                                "The latest scan does not show " + resource + " " + held.index() + " ("
+                                        + held.identity()
+                                        + "), which " + holding.allocation + " holds; the node takes no new work until"
+                                        + " the device is back or the allocation is released."));
+                    }
+                }
+            }
+        }
+        return warnings;
+    }
+
+    @Override
+    public String toString() {
+        return id();
+    }
+}

@@ -1,0 +1,181 @@
+package dev.berth.cluster;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides the changes that follow from new facts about a node. Holdings and faults follow each device's identity, and
+ * take on a better one as soon as it is known.
+ */
+public final class Redescription {
+    private final Cluster cluster;
+    private final Node before;
+    private final NodeFacts facts;
+    private final Hardware after;
+
+    private Redescription(Cluster cluster, Node before, NodeFacts facts) {
+        this.cluster = cluster;
+        this.before = before;
+        this.facts = facts;
+        after = Hardware.alike(before.facts(), facts)
+                ? before.hardware()
+                : new Hardware(facts, UnaryOperator.identity());
+    }
+
+    /**
+     * Declares a node, new or known. There are no changes if it is declared so already, and a refusal if something
+     * that is held would be removed, renumbered or changed.
+     */
+    public static Outcome<List<Change>> declare(Cluster cluster, InventoryImport.Declaration declaration) {
+        Node node = cluster.node(declaration.id());
+        if (node == null) {
+            NodeFacts facts = NodeFacts.of(declaration.id(), declaration.spec());
+            return Outcome.granted(
+                    List.of(new Change.NodeStored(facts.withDrainReason(declaration.initialDrainReason()))));
+        }
+        if (node.facts().declared().equals(declaration.spec())) {
+            return Outcome.granted(List.of());
+        }
+        Redescription next = new Redescription(cluster, node, node.facts().withDeclared(declaration.spec()));
+        String conflict = next.conflict();
+        return conflict == null
+                ? Outcome.granted(next.changes(true))
+                : Outcome.refused(new Refusal.Stated(
+                        Refusal.Kind.CONFLICT,
+                        "NODE_IN_USE",
+                        "The new description of " + node.id() + " would " + conflict + "; release it first."));
+    }
+
+    /** Records a scan, which is never refused, and creates the node if it is new. */
+    public static List<Change> scan(Cluster cluster, String id, String resource, DeviceScan scan) {
+        Node node = cluster.node(id);
+        if (node == null) {
+            return List.of(new Change.NodeStored(NodeFacts.of(id, NodeSpec.BARE).withScan(resource, scan)));
+        }
+        if (scan.equals(node.facts().scans().get(resource))) {
+            return List.of();
+        }
+        return new Redescription(cluster, node, node.facts().withScan(resource, scan)).changes(false);
+    }
+
+    private @Nullable String conflict() {
+        Map<Integer, Long> quantities = new HashMap<>();
+        long memoryMib = 0;
+        for (Node.Holding holding : before.holdings()) {
+            Share share = holding.share();
+            memoryMib += share.memoryMib();
+            String harm = harmToCpus(share.cpus());
+            if (after.shape().memoryMib() > 0 && memoryMib > after.shape().memoryMib()) {
+                harm = "take away memory";
+            }
+            for (Grant grant : share.resources()) {
+                if (harm == null) {
+                    harm = grant.devices().isEmpty() ? harmToQuantity(grant, quantities) : harmToDevices(grant);
+                }
+            }
+            if (harm != null) {
+                return harm + ", which " + holding.allocation() + " holds";
+            }
+        }
+        return null;
+    }
+
+    private @Nullable String harmToCpus(CpuSet cpus) {
+        boolean kept =
+                !after.shape().processors().counted() || after.shape().coreMap().hasAll(cpus);
+        return kept ? null : "take away some of CPUs " + cpus;
+    }
+
+    private @Nullable String harmToQuantity(Grant grant, Map<Integer, Long> held) {
+        int group = after.shape().groupOf(grant.name(), grant.type());
+        boolean kept = group >= 0
+                && after.groups().get(group).countOnly()
+                && held.merge(group, grant.count(), Long::sum)
+                        <= after.groups().get(group).count();
+        return kept ? null : "take away some " + grant.name();
+    }
+
+    private @Nullable String harmToDevices(Grant grant) {
+        for (Grant.Held held : grant.devices()) {
+            Device was = before.hardware().find(grant.name(), held);
+            Device is = after.recognise(grant.name(), held.identity());
+            if (was == null) {
+                continue;
+            }
+            String device = grant.name() + " " + was.index();
+            if (is == null) {
+                return "remove " + device;
+            }
+            if (is.index() != was.index()) {
+                return "renumber " + device;
+            }
+            if (!DeviceGroup.typeKey(was.type()).equals(DeviceGroup.typeKey(is.type()))) {
+                return "change the type of " + device;
+            }
+            if (!was.files().isEmpty() && !was.files().equals(is.files())) {
+                return "change the files of " + device;
+            }
+        }
+        return null;
+    }
+
+    private List<Change> changes(boolean declared) {
+        List<Change> changes = new ArrayList<>();
+        changes.add(new Change.NodeStored(
+                new NodeFacts(facts.id(), facts.declared(), facts.scans(), facts.drainReason(), faults(declared))));
+        Set<DeviceId> taken = new HashSet<>(before.holders().keySet());
+        for (Node.Holding holding : before.holdings()) {
+            Share share = holding.share();
+            Share followed = share.withResources(share.resources().stream()
+                    .map(grant -> follow(grant, taken))
+                    .toList());
+            if (!followed.equals(share)) {
+                Allocation allocation = Objects.requireNonNull(cluster.allocation(holding.allocation()));
+                changes.add(new Change.AllocationStored(allocation.withPlacement(new Placement(
+                        allocation.placement().shares().stream()
+                                .map(old -> old.node().equals(facts.id()) ? followed : old)
+                                .toList()))));
+            }
+        }
+        return changes;
+    }
+
+    /** If two holdings turn out to be one device, the second keeps its old identity, and so counts as lost. */
+    private Grant follow(Grant grant, Set<DeviceId> taken) {
+        List<Grant.Held> devices = new ArrayList<>();
+        for (Grant.Held held : grant.devices()) {
+            Device device = after.recognise(grant.name(), held.identity());
+            devices.add(
+                    device != null && taken.add(device.id())
+                            ? new Grant.Held(held.index(), device.identity(), held.files())
+                            : held);
+        }
+        return new Grant(grant.name(), grant.type(), grant.count(), devices);
+    }
+
+    private Map<DeviceId, String> faults(boolean declared) {
+        Map<DeviceId, String> faults = new HashMap<>();
+        facts.faults().forEach((id, reason) -> {
+            Device device = after.recognise(id.resource(), id.identity());
+            if (device == null && declared) {
+                device = sameButAnonymous(id);
+            }
+            faults.merge(device == null ? id : device.id(), reason, (a, b) -> a.compareTo(b) > 0 ? a : b);
+        });
+        return faults;
+    }
+
+    /** A declaration that merely leaves the UUIDs out has not repaired anything. */
+    private @Nullable Device sameButAnonymous(DeviceId id) {
+        Device was = before.hardware().recognise(id.resource(), id.identity());
+        Device is = was == null ? null : after.device(id.resource(), was.index());
+        return is != null && is.identity().startsWith(DeviceId.INDEX) ? is : null;
+    }
+}

@@ -1,0 +1,15 @@
+package dev.berth.cluster;
+
+import java.util.List;
+
+/**
+ * Nodes that were turned down for one reason.
+ *
+ * @param refusal the refusal of the first of them
+ * @param nodes the first few by name; {@code count} counts all
+ */
+public record Rejection(Refusal refusal, int count, List<String> nodes) {
+    public Rejection {
+        nodes = List.copyOf(nodes);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.berth.cluster;
+
+import java.util.List;
+
+/**
+ * What a job wants of one resource. A count of 0 was not given.
+ *
+ * @param types in lower case; any one of them will do on each node, and any type at all if there is none
+ */
+public record ResourceRequest(
+        String name, List<String> types, long perNode, long perTask, long perSocket, long perJob) {
+
+    public ResourceRequest {
+        name = Require.resourceName(name);
+        Require.atMost("types for one resource", types.size(), Limits.TYPES_PER_RESOURCE);
+        types = types.isEmpty()
+                ? List.of()
+                : types.stream()
+                        .map(type -> DeviceGroup.typeKey(Require.word("type", type)))
+                        .distinct()
+                        .toList();
+        Require.inRange("perNode", perNode, 0, Limits.QUANTITY);
+        Require.inRange("perTask", perTask, 0, Limits.QUANTITY);
+        Require.inRange("perSocket", perSocket, 0, Limits.QUANTITY);
+        Require.inRange("perJob", perJob, 0, Limits.QUANTITY);
+        if (perNode + perTask + perSocket + perJob == 0) {
+            throw new InvalidInput("The resource " + Require.quote(name)
+                    + " needs a count of at least 1: give perNode, perTask, perSocket or perJob.");
+        }
+    }
+
+    public static ResourceRequest perNode(String name, long count, String... types) {
+        return new ResourceRequest(name, List.of(types), count, 0, 0, 0);
+    }
+
+    /** "gpu", "gpu:h100" or "gpu:a100|h100". */
+    public String label() {
+        return DeviceGroup.label(name, String.join("|", types));
+    }
+}

@@ -1,0 +1,72 @@
+package dev.berth.cluster.index;
+
+import dev.berth.cluster.GroupShape;
+import dev.berth.cluster.GroupState;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Shape;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.pcollections.TreePMap;
+
+/** Every node in its {@link NodeClass}. The classes come by rising weight, and those of one shape together. */
+public final class ClassIndex implements Iterable<NodeClass> {
+    public static final ClassIndex EMPTY = new ClassIndex(TreePMap.empty(Key::compare));
+
+    private final TreePMap<Key, NodeClass> classes;
+
+    private ClassIndex(TreePMap<Key, NodeClass> classes) {
+        this.classes = classes;
+    }
+
+    public ClassIndex plus(Node node) {
+        Key key = new Key(node);
+        NodeClass known = classes.get(key);
+        return new ClassIndex(classes.plus(key, known == null ? NodeClass.of(node) : known.plus(node)));
+    }
+
+    public ClassIndex minus(Node node) {
+        Key key = new Key(node);
+        NodeClass rest = Objects.requireNonNull(classes.get(key)).minus(node);
+        return new ClassIndex(rest == null ? classes.minus(key) : classes.plus(key, rest));
+    }
+
+    public int size() {
+        return classes.size();
+    }
+
+    @Override
+    public Iterator<NodeClass> iterator() {
+        return classes.values().iterator();
+    }
+
+    private static final class Key {
+        private final long weight;
+        private final Shape shape;
+        private final int[] state;
+
+        Key(Node node) {
+            weight = node.weight();
+            shape = node.shape();
+            List<GroupShape> groups = shape.groups();
+            state = new int[groups.size() + 1];
+            state[groups.size()] = statusCode(node);
+            for (int group = 0; group < groups.size(); group++) {
+                GroupState left = node.available().group(group);
+                state[group] = groups.get(group).countOnly() ? 0 : (int) left.free() << 16 | left.largestFreeChunk();
+            }
+        }
+
+        @SuppressWarnings("EnumOrdinal") // Never stored: any distinct numbers will do.
+        private static int statusCode(Node node) {
+            return node.status().ordinal();
+        }
+
+        static int compare(Key a, Key b) {
+            int order = Long.compare(a.weight, b.weight);
+            order = order != 0 ? order : a.shape.compareTo(b.shape);
+            return order != 0 ? order : Arrays.compare(a.state, b.state);
+        }
+    }
+}

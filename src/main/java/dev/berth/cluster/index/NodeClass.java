@@ -1,0 +1,125 @@
+package dev.berth.cluster.index;
+
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Shape;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+import org.pcollections.TreePMap;
+
+/**
+ * Nodes of one shape, weight and status, with as many free devices and as large a free chunk in each group. Whether
+ * their devices can serve a request is one verdict for all. Within the class they are sorted into {@link Cell}s.
+ */
+public final class NodeClass {
+    private final int[] cells;
+    private final NodeTree[] trees;
+    private final Node first;
+    private final int size;
+    private final TreePMap<Long, Integer> countByLabelBits;
+
+    private NodeClass(int[] cells, NodeTree[] trees, Node first, int size, TreePMap<Long, Integer> countByLabelBits) {
+        this.cells = cells;
+        this.trees = trees;
+        this.first = first;
+        this.size = size;
+        this.countByLabelBits = countByLabelBits;
+    }
+
+    static NodeClass of(Node node) {
+        return new NodeClass(new int[0], new NodeTree[0], node, 0, TreePMap.empty()).plus(node);
+    }
+
+    NodeClass plus(Node node) {
+        int cell = Cell.of(node.available());
+        int at = placeOf(cell);
+        int[] newCells = cells;
+        NodeTree[] newTrees = Arrays.copyOf(trees, Math.max(trees.length, at + 1));
+        if (at == cells.length) {
+            newCells = Arrays.copyOf(cells, at + 1);
+            newCells[at] = cell;
+        }
+        newTrees[at] = NodeTree.plus(newTrees[at], node);
+        return new NodeClass(newCells, newTrees, NodeTree.earlier(first, node), size + 1, counted(node, 1));
+    }
+
+    /** Absent once the last node is gone. */
+    @Nullable
+    NodeClass minus(Node node) {
+        if (size == 1) {
+            return null;
+        }
+        int at = placeOf(Cell.of(node.available()));
+        NodeTree rest = NodeTree.minus(trees[at], node);
+        int[] newCells = cells;
+        NodeTree[] newTrees = trees.clone();
+        if (rest != null) {
+            newTrees[at] = rest;
+        } else {
+            int last = cells.length - 1;
+            newCells = cells.clone();
+            newCells[at] = cells[last];
+            newTrees[at] = trees[last];
+            newCells = Arrays.copyOf(newCells, last);
+            newTrees = Arrays.copyOf(newTrees, last);
+        }
+        Node newFirst = first;
+        if (NodeTree.isSame(first, node)) {
+            newFirst = newTrees[0].first();
+            for (NodeTree tree : newTrees) {
+                newFirst = NodeTree.earlier(newFirst, tree.first());
+            }
+        }
+        return new NodeClass(newCells, newTrees, newFirst, size - 1, counted(node, -1));
+    }
+
+    private int placeOf(int cell) {
+        int at = 0;
+        while (at < cells.length && cells[at] != cell) {
+            at++;
+        }
+        return at;
+    }
+
+    private TreePMap<Long, Integer> counted(Node node, int change) {
+        Long bits = node.labelBits();
+        int count = countByLabelBits.getOrDefault(bits, 0) + change;
+        return count == 0 ? countByLabelBits.minus(bits) : countByLabelBits.plus(bits, count);
+    }
+
+    /** The first by name, which can stand for all in whatever defines the class. */
+    public Node first() {
+        return first;
+    }
+
+    public Shape shape() {
+        return first.shape();
+    }
+
+    public int size() {
+        return size;
+    }
+
+    /** How many of its nodes have label bits that pass the test. */
+    public int count(LongPredicate labelBits) {
+        int count = 0;
+        for (Map.Entry<Long, Integer> alike : countByLabelBits.entrySet()) {
+            count += labelBits.test(alike.getKey()) ? alike.getValue() : 0;
+        }
+        return count;
+    }
+
+    /** How many cells hold a node. They are in no particular order. */
+    public int cellCount() {
+        return cells.length;
+    }
+
+    public int cell(int place) {
+        return cells[place];
+    }
+
+    public NodeTree tree(int place) {
+        return trees[place];
+    }
+}
