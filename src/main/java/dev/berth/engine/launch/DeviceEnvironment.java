@@ -1,0 +1,40 @@
+package dev.berth.engine.launch;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Device;
+import dev.berth.cluster.DeviceGroup;
+import dev.berth.cluster.Node;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The variables that confine a job to the devices that it got on one node. */
+public final class DeviceEnvironment {
+    private static final Comparator<Device> BY_INDEX = Comparator.comparingInt(Device::index);
+
+    private DeviceEnvironment() {}
+
+    /** On a job's only node ({@code oneHost}), libtpu is also told not to look for peers. */
+    public static Map<String, String> of(Cluster cluster, Node node, List<Device> devices, boolean oneHost) {
+        if (devices.isEmpty()) {
+            return Map.of();
+        }
+        Map<String, String> env = new HashMap<>();
+        GpuVariables.add(env, node.hardware(), named(DeviceGroup.GPU, devices));
+        TpuVariables.addChips(env, cluster, named(DeviceGroup.TPU, devices), oneHost);
+        return env;
+    }
+
+    private static List<Device> named(String resource, List<Device> devices) {
+        List<Device> named = new ArrayList<>();
+        for (Device device : devices) {
+            if (device.resource().equals(resource)) {
+                named.add(device);
+            }
+        }
+        named.sort(BY_INDEX);
+        return named;
+    }
+}
