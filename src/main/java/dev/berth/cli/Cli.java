@@ -1,0 +1,77 @@
+package dev.berth.cli;
+
+import dev.berth.cluster.InvalidInput;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code berth} command. It starts no server and loads nothing of Spring. */
+public final class Cli {
+    private static final List<String> OWN_OPTIONS = List.of("--help", "--version", "--url", "--token-file");
+
+    private Cli() {}
+
+    /** Whether these arguments are for the command line; a server's all have the form {@code --setting=value}. */
+    public static boolean handles(String[] args) {
+        return args.length > 0 && (!args[0].startsWith("--") || OWN_OPTIONS.contains(args[0].split("=", 2)[0]));
+    }
+
+    /** Runs one command and gives its exit code. */
+    public static int run(String[] args) {
+        return run(
+                args,
+                new PrintWriter(System.out, true, StandardCharsets.UTF_8),
+                new PrintWriter(System.err, true, StandardCharsets.UTF_8));
+    }
+
+    static int run(String[] args, PrintWriter out, PrintWriter err) {
+        try {
+            return new CommandLine(new BerthCommand())
+                    .setOut(out)
+                    .setErr(err)
+                    .setExpandAtFiles(false)
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setUsageHelpWidth(100)
+                    .setParameterExceptionHandler((fault, given) -> badUsage(fault))
+                    .setExecutionExceptionHandler(Cli::failed)
+                    .execute(args);
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    private static int badUsage(ParameterException fault) {
+        CommandLine command = fault.getCommandLine();
+        List<String> near =
+                fault instanceof UnmatchedArgumentException unmatched ? unmatched.getSuggestions() : List.of();
+        String hint = near.isEmpty() ? "" : "did you mean " + near.get(0) + "? ";
+        String help = command.getCommandSpec().qualifiedName() + " --help";
+        return report(command, Exit.USAGE, fault.getMessage() + " (" + hint + "see '" + help + "')");
+    }
+
+    private static int failed(Exception fault, CommandLine command, ParseResult given) {
+        if (fault instanceof Failure failure) {
+            return report(command, failure.exit(), String.valueOf(failure.getMessage()));
+        } else if (fault instanceof InvalidInput invalid) {
+            return report(command, Exit.USAGE, invalid.refusal().detail());
+        } else if (fault instanceof IOException io) {
+            return report(command, Exit.FAILED, Failure.describe(io));
+        } else if (fault instanceof UncheckedIOException io && io.getCause() != null) {
+            return report(command, Exit.FAILED, Failure.describe(io.getCause()));
+        }
+        return report(command, Exit.FAILED, fault.toString());
+    }
+
+    private static int report(CommandLine command, Exit exit, String message) {
+        command.getOut().flush();
+        command.getErr().println("berth: " + Text.plain(message));
+        return exit.code();
+    }
+}

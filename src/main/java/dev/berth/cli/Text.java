@@ -1,0 +1,19 @@
+package dev.berth.cli;
+
+import java.util.regex.Pattern;
+
+/** Keeps other people's text from being obeyed by a terminal or a shell. */
+final class Text {
+    /** Control characters, line separators, and the invisible ones that reorder what is shown. */
+    private static final Pattern OBEYED = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+    private Text() {}
+
+    static String plain(String text) {
+        return OBEYED.matcher(text).replaceAll("?");
+    }
+
+    static String shellQuoted(String text) {
+        return "'" + text.replace("'", "'\\''") + "'";
+    }
+}
