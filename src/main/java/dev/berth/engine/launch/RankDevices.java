@@ -1,0 +1,92 @@
+package dev.berth.engine.launch;
+
+import dev.berth.cluster.Device;
+import dev.berth.cluster.DeviceGroup;
+import dev.berth.cluster.Grant;
+import dev.berth.cluster.Hardware;
+import dev.berth.cluster.ResourceRequest;
+import dev.berth.cluster.Share;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Splits one node's devices among its ranks, in chunk order, so that a rank's devices are those wired together. */
+final class RankDevices {
+    /** @param now absent if a later scan lost the device */
+    private record Held(int index, @Nullable Device now) {
+        static final Comparator<Held> CHUNK_ORDER =
+                Comparator.comparingInt(held -> held.now == null ? Integer.MAX_VALUE : held.now.position());
+    }
+
+    /** Devices that are split as one: those that serve one perTask entry of the request, or the rest of a name. */
+    private record Pool(String resource, @Nullable ResourceRequest perTask) {}
+
+    private final Map<Pool, List<Held>> pools = new LinkedHashMap<>();
+    private final Hardware hardware;
+    private final Share share;
+
+    RankDevices(Hardware hardware, Share share, List<ResourceRequest> requested) {
+        this.hardware = hardware;
+        this.share = share;
+        for (Grant grant : share.resources()) {
+            grant.devices().stream()
+                    .map(held -> new Held(held.index(), hardware.find(grant.name(), held)))
+                    .sorted(Held.CHUNK_ORDER)
+                    .forEachOrdered(held -> pools.computeIfAbsent(poolOf(grant, requested), pool -> new ArrayList<>())
+                            .add(held));
+        }
+    }
+
+    /** By resource name, ascending. */
+    Map<String, List<Integer>> indexes(int localRank) {
+        Map<String, List<Integer>> indexes = new TreeMap<>();
+        for (Pool pool : pools.keySet()) {
+            List<Integer> ofResource = indexes.computeIfAbsent(pool.resource, resource -> new ArrayList<>());
+            part(pool, localRank).forEach(held -> ofResource.add(held.index));
+            ofResource.sort(null);
+        }
+        return indexes;
+    }
+
+    /** A vendor's variable is emptied first: left as the node has it, it would show a rank the others' GPUs. */
+    void narrowGpuVariables(Map<String, String> env, int localRank) {
+        for (GpuVendor vendor : GpuVendor.values()) {
+            if (share.env().containsKey(vendor.variable)) {
+                env.put(vendor.variable, "");
+            }
+        }
+        List<Device> gpus = pools.keySet().stream()
+                .filter(pool -> pool.resource.equals(DeviceGroup.GPU))
+                .flatMap(pool -> part(pool, localRank).stream())
+                .map(Held::now)
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparingInt(Device::index))
+                .toList();
+        GpuVariables.add(env, hardware, gpus);
+    }
+
+    /** Where ranks outnumber the devices, neighbours in rank share one. */
+    private List<Held> part(Pool pool, int localRank) {
+        List<Held> devices = Objects.requireNonNull(pools.get(pool));
+        long tasks = share.tasks();
+        long usable = pool.perTask == null ? devices.size() : Math.min(devices.size(), pool.perTask.perTask() * tasks);
+        int from = (int) (localRank * usable / tasks);
+        int to = (int) ((localRank + 1) * usable / tasks);
+        return devices.subList(from, Math.max(to, from + 1));
+    }
+
+    private static Pool poolOf(Grant grant, List<ResourceRequest> requested) {
+        for (ResourceRequest entry : requested) {
+            boolean typeSuits = entry.types().isEmpty() || entry.types().contains(DeviceGroup.typeKey(grant.type()));
+            if (entry.perTask() > 0 && entry.name().equals(grant.name()) && typeSuits) {
+                return new Pool(grant.name(), entry);
+            }
+        }
+        return new Pool(grant.name(), null);
+    }
+}
