@@ -1,0 +1,102 @@
+package dev.berth.inventory.discovery;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs NVIDIA's tool, which hangs for good when a GPU or its driver is stuck. */
+public final class NvidiaSmi {
+    private static final int OUTPUT_BYTES = 16 << 20;
+
+    /** The tool ran to its end, and said that it could not answer. */
+    static final class Declined extends IOException {
+        Declined(String message) {
+            super(message);
+        }
+    }
+
+    private final Path program;
+    private final Duration timeout;
+    private @Nullable Process last;
+
+    public NvidiaSmi(Path program, Duration timeout) {
+        this.program = program;
+        this.timeout = timeout;
+    }
+
+    /** Looks in the directories of a PATH variable. */
+    public static Optional<Path> find(String searchPath) {
+        return Stream.of(searchPath.split(File.pathSeparator))
+                .filter(directory -> !directory.isEmpty())
+                .map(directory -> Path.of(directory, "nvidia-smi"))
+                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+                .findFirst();
+    }
+
+    /** The lines that it prints, without the escape codes that underline headers even in a pipe. */
+    List<String> run(String... arguments) throws IOException {
+        String call = "nvidia-smi " + String.join(" ", arguments);
+        // A process that sleeps in the driver survives SIGKILL; a periodic scan must not pile up more of them.
+        if (last != null && last.isAlive()) {
+            throw new IOException("an earlier nvidia-smi (process " + last.pid() + ") still hangs");
+        }
+        List<String> command = new ArrayList<>(List.of(program.toString()));
+        command.addAll(List.of(arguments));
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        last = process;
+        List<String> lines = outputOf(process, call)
+                .replaceAll("\\x1b\\[[0-9;]*m", "")
+                .lines()
+                .filter(line -> !line.isBlank())
+                .toList();
+        if (process.exitValue() != 0) {
+            String said = lines.isEmpty() ? "" : ": " + lines.get(0).strip();
+            throw new Declined(call + " ended with code " + process.exitValue() + said);
+        }
+        return lines;
+    }
+
+    private String outputOf(Process process, String call) throws IOException {
+        FutureTask<String> output = new FutureTask<>(() -> {
+            process.getOutputStream().close();
+            byte[] bytes = process.getInputStream().readNBytes(OUTPUT_BYTES);
+            process.waitFor();
+            return new String(bytes, StandardCharsets.UTF_8);
+        });
+        Thread reader = new Thread(output, "nvidia-smi");
+        reader.setDaemon(true);
+        reader.start();
+        try {
+            return output.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException hung) {
+            kill(process);
+            throw new IOException(call + " gave no answer in " + timeout.toSeconds() + " s", hung);
+        } catch (ExecutionException unreadable) {
+            kill(process);
+            throw new IOException(call + " could not be read: " + unreadable.getMessage(), unreadable);
+        } catch (InterruptedException interrupted) {
+            kill(process);
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException(call + " was interrupted");
+        }
+    }
+
+    private static void kill(Process process) {
+        List<ProcessHandle> children = process.descendants().toList();
+        process.toHandle().destroyForcibly();
+        children.forEach(ProcessHandle::destroyForcibly);
+    }
+}

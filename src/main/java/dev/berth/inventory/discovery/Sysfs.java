@@ -1,0 +1,71 @@
+package dev.berth.inventory.discovery;
+
+import dev.berth.cluster.InvalidInput;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a host's PCI functions. */
+public final class Sysfs {
+    private Sysfs() {}
+
+    /**
+     * In address order.
+     *
+     * @param root where sysfs is mounted, as a rule {@code /sys}
+     * @throws IOException rather than give a list with a function missing, which would be taken for a lost device
+     */
+    public static List<PciFunction> pciFunctions(Path root) throws IOException {
+        List<Path> directories;
+        try (Stream<Path> entries = Files.list(root.resolve("bus/pci/devices"))) {
+            directories = entries.filter(Files::isDirectory).sorted().toList();
+        }
+        List<PciFunction> functions = new ArrayList<>();
+        for (Path directory : directories) {
+            try {
+                functions.add(function(directory));
+            } catch (NoSuchFileException unplugged) {
+                // Virtual functions come and go while the scan runs; one with no ids is no device.
+            } catch (InvalidInput malformed) {
+                throw new IOException(directory + ": " + malformed.getMessage(), malformed);
+            }
+        }
+        return functions;
+    }
+
+    private static PciFunction function(Path directory) throws IOException {
+        return PciFunction.parse(
+                directory.getFileName().toString(),
+                read(directory.resolve("vendor")),
+                read(directory.resolve("device")),
+                iommuGroup(directory.resolve("iommu_group")),
+                localCpus(directory.resolve("local_cpulist")));
+    }
+
+    /** Only the link's text is read, so its target need not be mounted. */
+    private static @Nullable Integer iommuGroup(Path link) throws IOException {
+        if (!Files.isSymbolicLink(link)) {
+            return null;
+        }
+        String group = String.valueOf(Files.readSymbolicLink(link).getFileName());
+        return group.matches("[0-9]{1,9}") ? Integer.valueOf(group) : null;
+    }
+
+    private static @Nullable String localCpus(Path file) {
+        try {
+            return LocalCpus.ifReadable(read(file));
+        } catch (IOException unreadable) {
+            return null;
+        }
+    }
+
+    private static String read(Path file) throws IOException {
+        return Files.readString(file, StandardCharsets.ISO_8859_1).strip();
+    }
+}

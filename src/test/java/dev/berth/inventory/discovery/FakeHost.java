@@ -1,0 +1,105 @@
+package dev.berth.inventory.discovery;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A sysfs tree and a stand-in for nvidia-smi, which answers in the real tool's formats. */
+public final class FakeHost {
+    private final Path root;
+
+    public FakeHost(Path root) throws IOException {
+        this.root = root;
+        Files.createDirectories(sysfs().resolve("bus/pci/devices"));
+        Files.createDirectories(bin());
+    }
+
+    public Path sysfs() {
+        return root.resolve("sys");
+    }
+
+    public Path bin() {
+        return root.resolve("bin");
+    }
+
+    public Path function(String address, String vendor, String device, Integer group, String cpus) throws IOException {
+        Path directory = Files.createDirectories(sysfs().resolve("devices").resolve(address));
+        Files.createSymbolicLink(sysfs().resolve("bus/pci/devices").resolve(address), directory);
+        Files.writeString(directory.resolve("vendor"), vendor + "\n");
+        Files.writeString(directory.resolve("device"), device + "\n");
+        if (group != null) {
+            Files.createSymbolicLink(directory.resolve("iommu_group"), Path.of("../../kernel/iommu_groups/" + group));
+        }
+        if (cpus != null) {
+            Files.writeString(directory.resolve("local_cpulist"), cpus + "\n");
+        }
+        return directory;
+    }
+
+    /** GPU i has the UUID GPU-i, sits on bus 0xA0 + i, and has its minor number from the other end. */
+    public FakeHost gpus(int count, BiFunction<Integer, Integer, String> link) throws IOException {
+        StringBuilder query = new StringBuilder("index, uuid, pci.bus_id, name\n");
+        StringBuilder details = new StringBuilder("\n==============NVSMI LOG==============\n\n");
+        for (int i = 0; i < count; i++) {
+            query.append("%d, GPU-%d, 00000000:%X:00.0, NVIDIA H100 80GB HBM3\n".formatted(i, i, 0xA0 + i));
+            details.append(section("GPU-" + i, count - 1 - i, "Disabled"));
+        }
+        return prints("--query-gpu", query.toString())
+                .prints("-q", details.toString())
+                .prints("topo", String.join("\n", matrix(count, link)));
+    }
+
+    public static String section(String uuid, int minor, String migMode) {
+        return """
+                GPU 00000000:A0:00.0
+                    Product Name                          : NVIDIA H100 80GB HBM3
+                    MIG Mode
+                        Current                           : %s
+                        Pending                           : Enabled
+                    Driver Model
+                        Current                           : N/A
+                    GPU UUID                              : %s
+                    Minor Number                          : %d
+
+                """.formatted(migMode, uuid, minor);
+    }
+
+    public static List<String> matrix(int count, BiFunction<Integer, Integer, String> link) {
+        StringBuilder text = new StringBuilder(IntStream.range(0, count)
+                .mapToObj(i -> "GPU" + i)
+                .collect(Collectors.joining(
+                        "\t", "\t\033[4m", "\tNIC0\tCPU Affinity\tNUMA Affinity\tGPU NUMA ID\033[0m\n")));
+        for (int a = 0; a < count; a++) {
+            text.append("GPU").append(a);
+            for (int b = 0; b < count; b++) {
+                text.append('\t').append(a == b ? " X " : link.apply(a, b));
+            }
+            text.append(a < count / 2 ? "\tPIX\t0-3,8-11\t0\t\tN/A\n" : "\tSYS\t4-7,12-15\t1\t\tN/A\n");
+        }
+        text.append("NIC0" + "\tSYS".repeat(count) + "\t X \n\nLegend:\n\n  X    = Self\n");
+        return text.toString().lines().toList();
+    }
+
+    /** A call is known by its first argument, up to any "=". */
+    public FakeHost prints(String call, String output) throws IOException {
+        Path text = Files.writeString(root.resolve("output" + call), output);
+        return runs(call, "cat '" + text + "'");
+    }
+
+    public FakeHost runs(String call, String script) throws IOException {
+        Files.writeString(root.resolve("script" + call), script + "\n");
+        Files.writeString(bin().resolve("nvidia-smi"), "#!/bin/sh\n. '" + root + "/script'\"${1%%=*}\"\n")
+                .toFile()
+                .setExecutable(true);
+        return this;
+    }
+
+    NvidiaSmi smi(Duration timeout) {
+        return new NvidiaSmi(NvidiaSmi.find("/no/such/directory::" + bin()).orElseThrow(), timeout);
+    }
+}
