@@ -1,0 +1,12 @@
+package dev.berth.wire;
+
+import io.swagger.v3.oas.annotations.media.Schema;
+import org.jspecify.annotations.Nullable;
+
+@Schema(name = "LayoutSize", description = "What a TPU layout takes.")
+public record LayoutView(
+        int nodes,
+        int chipsPerNode,
+
+        @Schema(description = "Given only for a layout of several segments.") @Nullable
+        Integer nodesPerSegment) {}
