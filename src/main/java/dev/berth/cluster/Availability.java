@@ -43,7 +43,7 @@ public final class Availability {
         for (DeviceId id : faults.keySet()) {
             Device device = hardware.find(id.resource(), id.identity(), 0);
             if (device != null) {
-                DeviceSet one = DeviceSet.where(device.position() + 1, at -> at == device.position());
+                DeviceSet one = DeviceSet.range(device.position(), 1);
                 GroupShape group = idle.shape.groups().get(device.group());
                 groups[device.group()] = GroupState.of(
                         group, DeviceSet.EMPTY, groups[device.group()].faulty().plus(one));

@@ -67,6 +67,11 @@ public final class ChunkDomain {
         return starts & alignedStarts[level];
     }
 
+    /** Where in a window the chunk of this level around a position starts; quicker than a division. */
+    public int chunkStartInWindow(int level, int position) {
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(alignedStarts[level] & (-1L >>> ~position));
+    }
+
     /** The start of the first wholly usable chunk of this level at or after {@code from}, a chunk's boundary. */
     public int nextFreeChunk(DeviceSet usable, int level, int from) {
         int size = sizes[level];

@@ -32,6 +32,7 @@ public final class Cluster {
     final PMap<Shape, Shape> shapes;
     final TreePMap<String, Allocation> allocations;
     final PMap<String, TreePSet<String>> allocationsByOwner;
+    final TreePSet<String> expired;
     final TreePMap<String, TopologyIndex> topologies;
     final TreePMap<String, TpuType> storedTpuTypes;
     final ClassIndex classes;
@@ -45,6 +46,7 @@ public final class Cluster {
         shapes = HashTreePMap.empty();
         allocations = TreePMap.empty();
         allocationsByOwner = HashTreePMap.empty();
+        expired = TreePSet.empty();
         topologies = TreePMap.empty();
         storedTpuTypes = TreePMap.empty();
         classes = ClassIndex.EMPTY;
@@ -59,6 +61,7 @@ public final class Cluster {
         shapes = draft.shapes;
         allocations = draft.allocations;
         allocationsByOwner = draft.allocationsByOwner;
+        expired = draft.expired;
         topologies = draft.topologies;
         storedTpuTypes = draft.storedTpuTypes;
         classes = draft.classes;
@@ -116,6 +119,10 @@ public final class Cluster {
 
     public NavigableSet<String> allocationIdsOf(String owner) {
         return allocationsByOwner.getOrDefault(owner, TreePSet.empty());
+    }
+
+    public NavigableSet<String> expiredAllocationIds() {
+        return expired;
     }
 
     /** Whether a device that it holds has failed or is gone. */

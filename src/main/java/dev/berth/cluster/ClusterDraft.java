@@ -19,6 +19,7 @@ final class ClusterDraft {
     PMap<Shape, Shape> shapes;
     TreePMap<String, Allocation> allocations;
     PMap<String, TreePSet<String>> allocationsByOwner;
+    TreePSet<String> expired;
     TreePMap<String, TopologyIndex> topologies;
     TreePMap<String, TpuType> storedTpuTypes;
     ClassIndex classes;
@@ -33,6 +34,7 @@ final class ClusterDraft {
         shapes = from.shapes;
         allocations = from.allocations;
         allocationsByOwner = from.allocationsByOwner;
+        expired = from.expired;
         topologies = from.topologies;
         storedTpuTypes = from.storedTpuTypes;
         classes = from.classes;
@@ -42,9 +44,12 @@ final class ClusterDraft {
 
     void apply(Change change) {
         if (change instanceof Change.AllocationStored stored) {
-            store(stored.allocation());
+            Allocation allocation = stored.allocation();
+            store(allocation);
+            expired = allocation.expired() ? expired.plus(allocation.id()) : expired.minus(allocation.id());
         } else if (change instanceof Change.AllocationRemoved removed) {
             release(removed.id());
+            expired = expired.minus(removed.id());
         } else if (change instanceof Change.NodeStored stored) {
             store(stored.facts());
         } else if (change instanceof Change.NodeRemoved removed) {

@@ -27,6 +27,12 @@ public final class DeviceSet {
         return of(bits);
     }
 
+    public static DeviceSet range(int start, int length) {
+        BitSet bits = new BitSet(start + length);
+        bits.set(start, start + length);
+        return of(bits);
+    }
+
     public static DeviceSet of(BitSet positions) {
         return positions.isEmpty() ? EMPTY : new DeviceSet(positions.toLongArray());
     }

@@ -1,0 +1,126 @@
+package dev.berth.engine.chunk;
+
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.ResourceRequest;
+import java.util.List;
+
+/** Why one node's devices cannot serve a request. */
+public sealed interface DeviceRefusal extends Refusal {
+    @Override
+    default Kind kind() {
+        return Kind.NEVER;
+    }
+
+    record NoSuchResource(ResourceRequest resource) implements DeviceRefusal {
+        @Override
+        public String reason() {
+            return "NO_SUCH_RESOURCE";
+        }
+
+        @Override
+        public String detail() {
+            return "The node has no " + resource.label() + "; check the name and type, or declare the devices.";
+        }
+    }
+
+    record TooFewDevices(ResourceRequest resource, long wanted, long installed) implements DeviceRefusal {
+        @Override
+        public String reason() {
+            return "TOO_FEW_DEVICES";
+        }
+
+        @Override
+        public String detail() {
+            return "The request needs " + wanted + " " + resource.label() + " on a node that has " + installed
+                    + "; ask for fewer, or spread the job over more nodes.";
+        }
+    }
+
+    /** The forms of request that a chunk domain cannot serve. */
+    enum Form implements DeviceRefusal {
+        TYPE_REQUIRED("The node has several types of this resource and hands them out in chunks; name a type."),
+        PER_SOCKET_UNSUPPORTED("Devices that go in chunks cannot be counted by socket; use perNode."),
+        PER_JOB_UNSUPPORTED("Devices that go in chunks need a count for each node; use perNode, not only perJob."),
+        PER_NODE_COUNT_UNFIXED(
+                "Devices that go in chunks need a count for each node; give tasksPerNode beside perTask.");
+
+        private final String detail;
+
+        Form(String detail) {
+            this.detail = detail;
+        }
+
+        @Override
+        public String reason() {
+            return name();
+        }
+
+        @Override
+        public String detail() {
+            return detail;
+        }
+    }
+
+    record PartialDomain(ResourceRequest resource, long wanted, long domain) implements DeviceRefusal {
+        @Override
+        public String reason() {
+            return "PARTIAL_DOMAIN_SPANS_NODES";
+        }
+
+        @Override
+        public String detail() {
+            return "A job on several nodes takes all " + domain + " " + resource.label() + " of each, but this one"
+                    + " would take " + wanted + " on a node; ask for " + domain + " on every node, or for one node.";
+        }
+    }
+
+    record NotAChunkSize(ResourceRequest resource, long wanted, List<Integer> sizes) implements DeviceRefusal {
+        @Override
+        public String reason() {
+            return "NOT_A_CHUNK_SIZE";
+        }
+
+        @Override
+        public String detail() {
+            return "The node hands out " + resource.label() + " in chunks of " + sizes + " or all together, and "
+                    + wanted + " is neither; ask for one of those sizes.";
+        }
+    }
+
+    record NoFreeChunk(ResourceRequest resource, long wanted, int largestFree) implements DeviceRefusal {
+        @Override
+        public String reason() {
+            return "NO_FREE_CHUNK";
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.NOT_NOW;
+        }
+
+        @Override
+        public String detail() {
+            return "The request needs a " + resource.label() + " chunk of " + wanted
+                    + " and the largest free one holds " + largestFree
+                    + "; wait for a release or ask for fewer devices.";
+        }
+    }
+
+    record NoFreeDevices(ResourceRequest resource, long wanted, long free) implements DeviceRefusal {
+        @Override
+        public String reason() {
+            return "NO_FREE_DEVICES";
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.NOT_NOW;
+        }
+
+        @Override
+        public String detail() {
+            return "The request needs " + wanted + " " + resource.label() + " and " + free
+                    + " are free and healthy where it needs them; wait for a release or a repair, or ask for fewer.";
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Limits;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.ResourceRequest;
+import dev.berth.cluster.Shape;
+import dev.berth.engine.chunk.ChunkRules;
+import dev.berth.engine.chunk.JobSize;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Deals a job's tasks and per-job devices out over its nodes, as evenly as the nodes allow. See {@link Portion}. */
+final class Dealer {
+    private final Job job;
+    private final boolean assumeIdle;
+    private final Portion least;
+    private final long[] totals;
+    private final Map<Portion, Demand> demands = new HashMap<>();
+    private final Map<Object, long[]> capacities = new HashMap<>();
+
+    Dealer(Job job, boolean assumeIdle) {
+        this.job = job;
+        this.assumeIdle = assumeIdle;
+        least = Portion.least(job);
+        totals = totals(job);
+    }
+
+    /** What the whole job needs in each dimension; 0 where every node simply takes the least portion. */
+    private static long[] totals(Job job) {
+        List<ResourceRequest> resources = job.request().resources();
+        long[] totals = new long[1 + resources.size()];
+        totals[Portion.TASKS] = job.size().tasks();
+        for (int i = 0; i < resources.size(); i++) {
+            totals[1 + i] =
+                    JobSize.isDealtOut(resources.get(i)) ? resources.get(i).perJob() : 0;
+        }
+        return totals;
+    }
+
+    /** Whether the least portion on each of the fewest nodes is already the whole job, so that nothing is dealt. */
+    static boolean isEven(Job job, Portion least) {
+        long[] totals = totals(job);
+        for (int dimension = 0; dimension < totals.length; dimension++) {
+            if (totals[dimension] > least.of(dimension) * job.size().minNodes()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    int dimensions() {
+        return totals.length;
+    }
+
+    long total(int dimension) {
+        return totals[dimension];
+    }
+
+    Demand demand(Portion portion) {
+        return demands.computeIfAbsent(portion, unknown -> new Demand(job, unknown));
+    }
+
+    /** The largest portion that an even deal over this many nodes gives to any. */
+    Portion evenPortion(int nodes) {
+        Portion portion = least;
+        for (int dimension = 0; dimension < totals.length; dimension++) {
+            portion = portion.with(dimension, Math.max(least.of(dimension), (totals[dimension] + nodes - 1) / nodes));
+        }
+        return portion;
+    }
+
+    /** The most that a node, which can take the least portion, can take in each dimension on its own. */
+    long[] capacity(Node node) {
+        return capacity(node, assumeIdle);
+    }
+
+    long[] capacity(Node node, boolean idle) {
+        // Idle nodes of one shape share their availability, and so this entry.
+        return capacities.computeIfAbsent(
+                idle ? node.shape() : node.available(),
+                key -> IntStream.range(0, totals.length)
+                        .mapToLong(dimension -> most(node, idle, dimension))
+                        .toArray());
+    }
+
+    private long most(Node node, boolean idle, int dimension) {
+        long low = least.of(dimension);
+        long high = Math.max(low, totals[dimension]);
+        if (dimension == Portion.TASKS) {
+            int perNode = job.size().tasksPerNode();
+            high = Math.min(high, Math.max(low, perNode > 0 ? perNode : Limits.CPUS_PER_NODE));
+        }
+        while (low < high) {
+            long middle = (low + high + 1) / 2;
+            if (demand(least.with(dimension, middle)).fits(node, idle)) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return low;
+    }
+
+    /** The resource, if any, whose chunk rule lets nodes of this shape take only a full set of tasks. */
+    @Nullable
+    ResourceRequest demandingFullNodes(Shape shape) {
+        ChunkRules rules = new ChunkRules(shape, job.size(), job.request().exclusive(), 1);
+        for (ResourceRequest resource : job.request().resources()) {
+            if (resource.perNode() == 0 && resource.perTask() > 0 && rules.governs(resource)) {
+                return resource;
+            }
+        }
+        return null;
+    }
+
+    /** Each node's part, in the nodes' order; absent if they cannot take the job between them. */
+    @Nullable
+    List<Choice> deal(List<Node> nodes) {
+        long[][] parts = new long[totals.length][];
+        for (int dimension = 0; dimension < totals.length; dimension++) {
+            long[] dealt = deal(nodes, dimension);
+            if (dealt == null) {
+                return null;
+            }
+            parts[dimension] = dealt;
+        }
+        List<Choice> choices = new ArrayList<>(nodes.size());
+        for (Node node : nodes) {
+            List<Long> amounts = new ArrayList<>(parts.length);
+            for (long[] dealt : parts) {
+                amounts.add(dealt[choices.size()]);
+            }
+            Demand demand = demand(new Portion(amounts));
+            if (!demand.fits(node, assumeIdle)) {
+                return null;
+            }
+            choices.add(new Choice(node, demand));
+        }
+        return choices;
+    }
+
+    /** Fills all nodes to one level, as high as the total allows; the first ones that can take the remainder. */
+    private long @Nullable [] deal(List<Node> nodes, int dimension) {
+        long[] low = nodes.stream().mapToLong(node -> fewest(node, dimension)).toArray();
+        long total = totals[dimension];
+        if (total == 0) {
+            return low;
+        }
+        long[] high =
+                nodes.stream().mapToLong(node -> capacity(node)[dimension]).toArray();
+        if (sumAt(0, low, high) > total || sumAt(total, low, high) < total) {
+            return null;
+        }
+        long level = 0;
+        for (long step = Long.highestOneBit(total); step > 0; step /= 2) {
+            level += sumAt(level + step, low, high) <= total ? step : 0;
+        }
+        long remainder = total - sumAt(level, low, high);
+        long[] dealt = new long[low.length];
+        for (int i = 0; i < dealt.length; i++) {
+            dealt[i] = Math.max(low[i], Math.min(high[i], level));
+            if (remainder > 0 && dealt[i] == level && level < high[i]) {
+                dealt[i]++;
+                remainder--;
+            }
+        }
+        return dealt;
+    }
+
+    private long fewest(Node node, int dimension) {
+        boolean full =
+                dimension == Portion.TASKS && job.size().tasksPerNode() > 0 && demandingFullNodes(node.shape()) != null;
+        return full ? job.size().tasksPerNode() : least.of(dimension);
+    }
+
+    private static long sumAt(long level, long[] low, long[] high) {
+        long sum = 0;
+        for (int i = 0; i < low.length; i++) {
+            sum += Math.max(low[i], Math.min(high[i], level));
+        }
+        return sum;
+    }
+}

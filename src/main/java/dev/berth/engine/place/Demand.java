@@ -1,0 +1,42 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Shape;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a job asks of one node, whatever its shape. It serves one decision, on one thread. */
+final class Demand {
+    private final Job job;
+    private final Portion portion;
+    private final Map<Shape, ShapeDemand> byShape = new HashMap<>();
+    private @Nullable ShapeDemand latest;
+
+    Demand(Job job, Portion portion) {
+        this.job = job;
+        this.portion = portion;
+    }
+
+    ShapeDemand on(Shape shape) {
+        ShapeDemand known = latest;
+        if (known == null || !known.shape().equals(shape)) {
+            known = byShape.computeIfAbsent(shape, unknown -> new ShapeDemand(job, portion, unknown));
+            latest = known;
+        }
+        return known;
+    }
+
+    boolean fits(Node node, boolean assumeIdle) {
+        ShapeDemand demand = on(node.shape());
+        return assumeIdle ? demand.never() == null : demand.fits(node);
+    }
+
+    Job job() {
+        return job;
+    }
+
+    Portion portion() {
+        return portion;
+    }
+}

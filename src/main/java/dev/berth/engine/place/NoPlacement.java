@@ -1,0 +1,100 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Rejection;
+import dev.berth.engine.place.NodeRefusal.Plain;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a job got no nodes. The fleet is surveyed only when someone reads the reason, so the writer never waits for it.
+ * Where no node at all fits, the reason is that of the nodes which came closest; else it is the rule on sets of nodes.
+ */
+final class NoPlacement implements Refusal {
+    static final int NAMES_SHOWN = 10;
+
+    /** These tell least, as they only say that a node was never meant. */
+    private static final Set<String> BESIDE_THE_POINT = Set.of(
+            Plain.LABEL_MISMATCH.reason(),
+            Plain.NODE_EXCLUDED.reason(),
+            Plain.NODE_NOT_REQUIRED.reason(),
+            "NO_SUCH_RESOURCE");
+
+    private record Findings(int fitting, List<Rejection> rejected) {}
+
+    private final Kind kind;
+    private final @Nullable Refusal binding;
+    private final Supplier<Survey> survey;
+    private @Nullable Findings findings;
+
+    /** A refusal by this rule, or, without one, for want of any fitting node. */
+    NoPlacement(Kind kind, @Nullable Refusal binding, Supplier<Survey> survey) {
+        this.kind = kind;
+        this.binding = binding;
+        this.survey = survey;
+    }
+
+    @Override
+    public Kind kind() {
+        return kind;
+    }
+
+    @Override
+    public String reason() {
+        return cause().reason();
+    }
+
+    @Override
+    public String detail() {
+        Rejection closest = closest();
+        if (closest == null) {
+            return cause().detail();
+        }
+        String others = closest.count() == 1 ? "" : " and " + (closest.count() - 1) + " more";
+        return (kind == Kind.NEVER
+                        ? "No node could serve the job, even if all were idle."
+                        : "No node can serve the job now.")
+                + " On " + closest.nodes().get(0) + others + ": "
+                + closest.refusal().detail();
+    }
+
+    @Override
+    public List<Rejection> rejected() {
+        return findings().rejected;
+    }
+
+    private Refusal cause() {
+        Rejection closest = closest();
+        if (closest != null) {
+            return closest.refusal();
+        }
+        return binding != null ? binding : Placer.EMPTY_INVENTORY;
+    }
+
+    private @Nullable Rejection closest() {
+        if (binding != null && (findings().fitting > 0 || binding instanceof RequiredNodeRefusal)) {
+            return null;
+        }
+        return rejected().stream()
+                .min(Comparator.comparing((Rejection group) -> group.refusal().kind() != kind)
+                        .thenComparing(group ->
+                                BESIDE_THE_POINT.contains(group.refusal().reason())))
+                .orElse(null);
+    }
+
+    private synchronized Findings findings() {
+        if (findings == null) {
+            Survey made = survey.get();
+            findings = new Findings(made.fittingCount(), made.rejected(NAMES_SHOWN));
+        }
+        return findings;
+    }
+
+    @Override
+    public String toString() {
+        return reason() + ": " + detail();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Availability;
+import dev.berth.cluster.GroupShape;
+import dev.berth.cluster.Shape;
+import dev.berth.cluster.Usage;
+import dev.berth.cluster.index.Cell;
+import dev.berth.engine.chunk.DeviceSource;
+
+/**
+ * What placing a job on a node costs the jobs to come, under {@code pack}. It has two parts: the growth in free devices
+ * that lack the cores or memory of an average job, and a price for using a type that other jobs ask for by name.
+ */
+final class PackCost implements Ranking.ClassCost {
+    private static final double PRICE_WEIGHT = 8;
+    private static final double RESOLUTION = 1e6;
+
+    private final double freeDevices;
+    private final double wantedDevices;
+    private final double price;
+
+    // Cores and memory are measured in the devices that they would serve, going by the jobs that are running.
+    private final double servedByCoreEighth;
+    private final double servedByMemoryEighth;
+    private final double servedByWantedCores;
+    private final double servedByWantedMemory;
+
+    /** For the class of nodes that have this left. */
+    PackCost(Usage usage, ShapeDemand demand, Availability available) {
+        Shape shape = demand.shape();
+        long wanted = 0;
+        double priced = 0;
+        for (int resource = 0; resource < demand.job().request().resources().size(); resource++) {
+            DeviceSource source = demand.source(resource, available);
+            GroupShape group = source == null ? null : shape.groups().get(source.group());
+            if (source != null && group != null && !group.countOnly()) {
+                long typed = usage.typed().getOrDefault(group.kindKey(), 0L);
+                long free = typed == 0 ? 0 : usage.free().getOrDefault(group.kindKey(), 0L);
+                wanted += source.amount();
+                priced += PRICE_WEIGHT * source.amount() * ((double) typed / Math.max(1, typed + free));
+            }
+        }
+        freeDevices = demand.freeDevices(available);
+        wantedDevices = demand.job().request().exclusive() ? freeDevices : (double) wanted;
+        price = priced;
+        double perCore = ratio(usage.devices() * shape.processors().threadsPerCore(), usage.cpus());
+        double perMib = ratio(usage.devices(), usage.memoryMib());
+        servedByCoreEighth = perCore * shape.processors().cores() / Cell.PARTS;
+        servedByMemoryEighth = perMib * shape.memoryMib() / Cell.PARTS;
+        servedByWantedCores = perCore * demand.cores();
+        servedByWantedMemory = perMib * demand.memoryMib();
+    }
+
+    @Override
+    public long of(int cell) {
+        double byCores = servedByCoreEighth * Cell.coreEighths(cell);
+        double byMemory = servedByMemoryEighth * Cell.memoryEighths(cell);
+        double before = starved(freeDevices, byCores, byMemory);
+        double after = starved(
+                freeDevices - wantedDevices,
+                Math.max(0, byCores - servedByWantedCores),
+                Math.max(0, byMemory - servedByWantedMemory));
+        return Math.round((after * after - before * before + price) * RESOLUTION);
+    }
+
+    /** The free devices that the free cores or memory cannot serve. What is not counted starves nothing. */
+    private double starved(double devices, double servedByCores, double servedByMemory) {
+        double ofCores = servedByCoreEighth > 0 ? devices - servedByCores : 0;
+        double ofMemory = servedByMemoryEighth > 0 ? devices - servedByMemory : 0;
+        return Math.max(0, Math.max(ofCores, ofMemory));
+    }
+
+    private static double ratio(long dividend, long divisor) {
+        return divisor == 0 ? 0 : (double) dividend / divisor;
+    }
+}

@@ -1,0 +1,179 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Availability;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.CpuSet;
+import dev.berth.cluster.Device;
+import dev.berth.cluster.DeviceSet;
+import dev.berth.cluster.GroupShape;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Pin;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Refusal.Kind;
+import dev.berth.cluster.Shape;
+import dev.berth.cluster.Share;
+import dev.berth.engine.chunk.Taken;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Records what someone else placed. Chunks, health and draining do not matter; only that nothing is held twice. */
+public final class Pinning {
+    private final Node node;
+    private final Pin pin;
+    private final Shape shape;
+    private final Availability available;
+    private final List<Taken> taken = new ArrayList<>();
+
+    private Pinning(Node node, Pin pin) {
+        this.node = node;
+        this.pin = pin;
+        shape = node.shape();
+        available = node.available();
+    }
+
+    public static Outcome<Placement> pin(Cluster cluster, List<Pin> pins) {
+        List<Share> shares = new ArrayList<>(pins.size());
+        Refusal busy = null;
+        for (Pin pin : pins) {
+            Node node = cluster.node(pin.node());
+            if (node == null) {
+                return Outcome.refused(new NodeRefusal.NoSuchNode(pin.node(), Kind.NOT_FOUND));
+            }
+            Pinning pinning = new Pinning(node, pin);
+            Refusal impossible = pinning.resolve();
+            if (impossible != null) {
+                return Outcome.refused(impossible);
+            }
+            busy = busy == null ? pinning.busy() : busy;
+            shares.add(pinning.fit().on(cluster, node, 1, pins.size() == 1));
+        }
+        return busy == null ? Outcome.granted(new Placement(shares)) : Outcome.refused(busy);
+    }
+
+    /** Finds what the pin names, or says what the node lacks. */
+    private @Nullable Refusal resolve() {
+        if (shape.processors().counted() && !shape.coreMap().hasAll(pin.cpus())) {
+            return lacks("NO_SUCH_CPU", "some of CPUs " + pin.cpus());
+        }
+        if (memoryMib() > shape.memoryMib()) {
+            return lacks("TOO_LITTLE_MEMORY", pin.memoryMib() + " MiB of memory");
+        }
+        for (Pin.Resource resource : pin.resources()) {
+            Refusal missing = resource.count() > 0 ? resolveQuantity(resource) : resolveDevices(resource);
+            if (missing != null) {
+                return missing;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Refusal resolveDevices(Pin.Resource resource) {
+        Map<Integer, BitSet> positions = new TreeMap<>();
+        for (int index : resource.devices()) {
+            Device device = node.hardware().device(resource.name(), index);
+            if (device == null) {
+                return lacks("NO_SUCH_DEVICE", "a " + resource.name() + " of index " + index);
+            }
+            positions.computeIfAbsent(device.group(), group -> new BitSet()).set(device.position());
+        }
+        positions.forEach((group, bits) -> taken.add(new Taken(group, DeviceSet.of(bits), bits.cardinality())));
+        return null;
+    }
+
+    /** Takes what is free group by group; the last takes the rest too, for {@link #busy} to notice. */
+    private @Nullable Refusal resolveQuantity(Pin.Resource resource) {
+        List<Integer> groups = new ArrayList<>();
+        long installed = 0;
+        for (int group = 0; group < shape.groups().size(); group++) {
+            GroupShape layout = shape.groups().get(group);
+            if (layout.countOnly() && layout.name().equals(resource.name())) {
+                groups.add(group);
+                installed += layout.count();
+            }
+        }
+        if (installed < resource.count()) {
+            return lacks("NO_SUCH_RESOURCE", resource.count() + " of a count-only " + resource.name());
+        }
+        long missing = resource.count();
+        for (int group : groups) {
+            long part = group == groups.get(groups.size() - 1)
+                    ? missing
+                    : Math.min(missing, available.group(group).free());
+            if (part > 0) {
+                taken.add(new Taken(group, DeviceSet.EMPTY, part));
+                missing -= part;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Refusal busy() {
+        if (node.status() == Node.Status.CONFLICTED) {
+            Refusal conflicted = NodeRefusal.Plain.NODE_CONFLICTED;
+            return new Refusal.Stated(conflicted.kind(), conflicted.reason(), node.id() + ": " + conflicted.detail());
+        }
+        if (node.isHeldExclusively() || (pin.exclusive() && !node.holdings().isEmpty())) {
+            return held("The node is held by " + node.allocationIds().first());
+        }
+        for (Taken part : taken) {
+            DeviceSet held = available.group(part.group()).held();
+            for (int at = part.positions().next(0);
+                    at >= 0;
+                    at = part.positions().next(at + 1)) {
+                if (held.contains(at)) {
+                    Device device = node.hardware().deviceAt(part.group(), at);
+                    return held(device.resource() + " " + device.index() + " is held by "
+                            + node.holders().get(device.id()));
+                }
+            }
+            GroupShape layout = shape.groups().get(part.group());
+            if (layout.countOnly()
+                    && part.count() > available.group(part.group()).free()) {
+                return held("Too much " + layout.name() + " is held");
+            }
+        }
+        if (available.heldCpus().intersects(cpus())) {
+            return held("Some of CPUs " + pin.cpus() + " are held");
+        }
+        return memoryMib() > available.freeMemoryMib()
+                ? held("Only " + available.freeMemoryMib() + " MiB are free")
+                : null;
+    }
+
+    private Fit fit() {
+        if (!pin.exclusive()) {
+            return new Fit(taken, cpus(), memoryMib(), false);
+        }
+        List<Taken> all = new ArrayList<>();
+        for (GroupShape group : shape.groups()) {
+            all.add(new Taken(all.size(), group.all(), group.count()));
+        }
+        return new Fit(all, shape.coreMap().cpusOf(shape.idle().freeCores()), shape.memoryMib(), true);
+    }
+
+    private CpuSet cpus() {
+        return shape.processors().counted() ? pin.cpus() : CpuSet.EMPTY;
+    }
+
+    private long memoryMib() {
+        return shape.memoryMib() > 0 ? pin.memoryMib() : 0;
+    }
+
+    private Refusal lacks(String reason, String what) {
+        return new Refusal.Stated(
+                Kind.NEVER,
+                reason,
+                node.id() + " does not have " + what + "; correct the pin or the node's description.");
+    }
+
+    private Refusal held(String fact) {
+        return new Refusal.Stated(
+                Kind.NOT_NOW, "DEVICE_BUSY", node.id() + ": " + fact + "; release the holder, then repeat the call.");
+    }
+}

@@ -1,0 +1,148 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.NaturalOrder;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Policy;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Refusal.Kind;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.Share;
+import dev.berth.engine.place.topology.NodeChooser;
+import dev.berth.engine.place.topology.NodeChoosers;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides a whole job: its nodes, and the cores and devices on each. A job that gets none is tried again as if the
+ * fleet were idle, and that alone tells "not now" from "never".
+ */
+public final class Placer {
+    static final Refusal EMPTY_INVENTORY = new Refusal.Stated(
+            Kind.NOT_NOW, "EMPTY_INVENTORY", "There are no nodes to choose from yet; import or register some.");
+
+    private static final Refusal NO_FITTING_NODE =
+            new Refusal.Stated(Kind.NOT_NOW, "NO_FITTING_NODE", "No node can serve the job.");
+
+    private final Cluster cluster;
+    private final Job job;
+    private final Scope scope;
+    private final Demand least;
+    private final NodeChooser chooser;
+
+    private Placer(Cluster cluster, Job job, @Nullable Set<String> offered, NodeChooser chooser) {
+        this.cluster = cluster;
+        this.job = job;
+        this.chooser = chooser;
+        scope = new Scope(cluster, job, offered);
+        least = new Demand(job, Portion.least(job));
+    }
+
+    public static Outcome<Placement> place(Cluster cluster, Request request) {
+        return of(cluster, request, null).flatMap(Placer::place);
+    }
+
+    /** As {@link #place(Cluster, Request)}, on a fleet of only the offered nodes. */
+    public static Outcome<Placement> place(Cluster cluster, Request request, Set<String> offeredNodes) {
+        return of(cluster, request, offeredNodes).flatMap(Placer::place);
+    }
+
+    /** Why the request would be refused even if the fleet were idle, healthy and active; absent if it would not. */
+    public static @Nullable Refusal check(Cluster cluster, Request request) {
+        Outcome<Placer> placer = of(cluster, request, null);
+        return placer.isGranted() ? placer.value().never() : placer.refusal();
+    }
+
+    private static Outcome<Placer> of(Cluster cluster, Request request, @Nullable Set<String> offered) {
+        Job job = Job.toPlace(cluster, Job.sizedByRequiredNodes(request));
+        if (cluster.nodeCount() == 0 || (offered != null && offered.isEmpty())) {
+            return Outcome.refused(EMPTY_INVENTORY);
+        }
+        return NodeChoosers.forRequest(cluster, job.request(), job.layout())
+                .map(chooser -> new Placer(cluster, job, offered, chooser));
+    }
+
+    private Outcome<Placement> place() {
+        Outcome<List<Choice>> chosen = search(false);
+        if (!chosen.isGranted()) {
+            Refusal never = never();
+            return Outcome.refused(never != null ? never : explained(Kind.NOT_NOW, chosen.refusal()));
+        }
+        List<Share> shares = new ArrayList<>(chosen.value().size());
+        for (Choice choice : chosen.value()) {
+            Node node = choice.node();
+            Fit fit = choice.demand().on(node.shape()).picker(node.available()).fit();
+            int tasks = choice.demand().portion().tasks();
+            shares.add(Objects.requireNonNull(fit)
+                    .on(cluster, node, tasks, chosen.value().size() == 1));
+        }
+        return Outcome.granted(new Placement(shares));
+    }
+
+    private @Nullable Refusal never() {
+        Outcome<List<Choice>> idle = search(true);
+        return idle.isGranted() || idle.refusal().reason().equals(NodeChooser.SEARCH_LIMIT)
+                ? null
+                : explained(Kind.NEVER, idle.refusal());
+    }
+
+    private Refusal explained(Kind kind, Refusal binding) {
+        Refusal rule = binding.equals(NO_FITTING_NODE) ? null : binding;
+        return new NoPlacement(kind, rule, () -> new Survey(new FittingNodes(scope, least, kind == Kind.NEVER)));
+    }
+
+    private Outcome<List<Choice>> search(boolean assumeIdle) {
+        FittingNodes candidates = new FittingNodes(scope, least, assumeIdle);
+        Refusal unfit = unfitRequiredNode(candidates);
+        if (unfit != null) {
+            return Outcome.refused(unfit);
+        }
+        if (!Dealer.isEven(job, least.portion())) {
+            return new UnevenSearch(candidates, chooser).run();
+        }
+        Outcome<List<Node>> nodes = job.size().maxNodes() == 1 && !chooser.bindsOneNode()
+                ? oneNode(candidates)
+                : chooser.choose(candidates, job.size().minNodes(), job.size().maxNodes());
+        return nodes.map(
+                all -> all.stream().map(node -> new Choice(node, least)).toList());
+    }
+
+    private Outcome<List<Node>> oneNode(FittingNodes candidates) {
+        Iterator<Node> ranked = candidates.inPreferredOrder();
+        if (!ranked.hasNext()) {
+            return Outcome.refused(NO_FITTING_NODE);
+        }
+        Node best = ranked.next();
+        boolean opensANode = !candidates.assumesIdle() && best.status() == Node.Status.IDLE;
+        if (opensANode && job.policy() == Policy.PACK && chooser.hasDomains()) {
+            // Of like idle nodes, the one in the fullest block or switch leaves whole ones free.
+            Outcome<List<Node>> tucked = chooser.choose(candidates.twinsOf(best), 1, 1);
+            if (tucked.isGranted()) {
+                return tucked;
+            }
+        }
+        return Outcome.granted(List.of(best));
+    }
+
+    private @Nullable Refusal unfitRequiredNode(FittingNodes candidates) {
+        Set<String> required = job.request().requiredNodes();
+        if (required.isEmpty()) {
+            return null;
+        }
+        for (String name : required.stream().sorted(NaturalOrder.NAMES).toList()) {
+            Node node = cluster.node(name);
+            if (node == null || !candidates.fits(node)) {
+                Refusal cause = node == null ? NodeRefusal.Plain.UNKNOWN_NODE : Survey.refusal(candidates, node);
+                return new RequiredNodeRefusal(
+                        name, Objects.requireNonNullElse(cause, NodeRefusal.Plain.NODE_EXCLUDED));
+            }
+        }
+        return null;
+    }
+}

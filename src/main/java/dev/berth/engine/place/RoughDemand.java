@@ -1,0 +1,71 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Limits;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.Shape;
+import dev.berth.engine.chunk.JobSize;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A demand less all that varies from job to job: names, sizes, ends, and the exact CPUs and memory, which are rounded
+ * down to a power of two. Many requests have the same one, so counts of the nodes that pass it are worth remembering.
+ */
+final class RoughDemand implements Predicate<Node> {
+    private final Job job;
+    private final Portion portion;
+    private final boolean assumeIdle;
+    private final @Nullable Shape onlyIdleOf;
+    private final List<Object> key;
+    private final int hash;
+    private final Map<Shape, ShapeDemand> byShape = new ConcurrentHashMap<>();
+
+    /** A test for the nodes that might take this demand; with a shape, only for idle nodes of that shape. */
+    RoughDemand(Demand demand, boolean assumeIdle, @Nullable Shape onlyIdleOf) {
+        Job exact = demand.job();
+        Request asked = exact.request();
+        portion = demand.portion();
+        long cpus = Math.max(asked.cpusPerNode(), (long) portion.tasks() * exact.cpusPerTask());
+        Request request = Request.builder()
+                .resources(asked.resources())
+                .exclusive(asked.exclusive())
+                .nodeLabels(asked.nodeLabels())
+                .cpusPerNode((int) Long.highestOneBit(Math.min(cpus, Limits.CPUS_PER_NODE)))
+                .memoryMibPerNode(Long.highestOneBit(asked.memoryMibPerNode()))
+                .build();
+        JobSize size = exact.size();
+        JobSize anySize =
+                new JobSize(1, 1, size.singleNode() ? size.tasks() : 0, size.tasksPerNode(), size.singleNode(), false);
+        job = new Job(request, anySize, null, exact.policy(), 0);
+        this.assumeIdle = assumeIdle;
+        this.onlyIdleOf = onlyIdleOf;
+        key = List.of(request, anySize, portion, assumeIdle, onlyIdleOf == null ? Set.of() : onlyIdleOf);
+        hash = key.hashCode();
+    }
+
+    @Override
+    public boolean test(Node node) {
+        if (onlyIdleOf != null
+                && (node.status() != Node.Status.IDLE || !node.shape().equals(onlyIdleOf))) {
+            return false;
+        }
+        ShapeDemand demand = byShape.computeIfAbsent(node.shape(), shape -> new ShapeDemand(job, portion, shape));
+        return (assumeIdle ? demand.never() == null : demand.fits(node))
+                && Scope.matches(job.request().nodeLabels(), node);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof RoughDemand rough && hash == rough.hash && key.equals(rough.key);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+}

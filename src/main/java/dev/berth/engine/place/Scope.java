@@ -1,0 +1,157 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.index.LabelIndex;
+import dev.berth.engine.place.NodeRefusal.Plain;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The nodes that a job may use at all, by their names and labels. Either a short list holds them all, or the class
+ * index must be searched, with label bits to guide the way.
+ */
+final class Scope {
+    private final Cluster cluster;
+    private final Request request;
+    private final @Nullable Set<String> offered;
+    private final boolean onlyRequired;
+
+    /** For each key of nodeLabels whose values all have bits, those bits; a node needs one of each. */
+    private final long[] labelMasks;
+
+    /** Of the keys with a value that has no bit, the one that the fewest nodes match. */
+    private final @Nullable String rarestKey;
+
+    /** A scope of the offered nodes, or of the whole fleet if there is no such list. */
+    Scope(Cluster cluster, Job job, @Nullable Set<String> offered) {
+        this.cluster = cluster;
+        this.offered = offered;
+        request = job.request();
+        onlyRequired = request.requiredNodes().size() >= Math.max(1, job.size().maxNodes());
+        LabelIndex labels = cluster.labels();
+        long[] masks = new long[request.nodeLabels().size()];
+        int withBits = 0;
+        String rarest = null;
+        long fewest = Long.MAX_VALUE;
+        for (Map.Entry<String, Set<String>> wanted : request.nodeLabels().entrySet()) {
+            long mask = 0;
+            long carriers = 0;
+            boolean complete = true;
+            for (String value : wanted.getValue()) {
+                long bit = labels.bitOf(wanted.getKey(), value);
+                int count = labels.carriers(wanted.getKey(), value).size();
+                mask |= bit;
+                carriers += count;
+                complete &= bit != 0 || count == 0;
+            }
+            if (complete && carriers > 0) {
+                masks[withBits++] = mask;
+            } else if (carriers < fewest) {
+                rarest = wanted.getKey();
+                fewest = carriers;
+            }
+        }
+        labelMasks = Arrays.copyOf(masks, withBits);
+        rarestKey = rarest;
+    }
+
+    static boolean matches(Map<String, Set<String>> wanted, Node node) {
+        for (Map.Entry<String, Set<String>> label : wanted.entrySet()) {
+            String value = node.labels().get(label.getKey());
+            if (value == null || !label.getValue().contains(value)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    @Nullable
+    Set<String> offered() {
+        return offered;
+    }
+
+    Set<String> excluded() {
+        return request.excludedNodes();
+    }
+
+    boolean admits(Node node) {
+        return refusal(node) == null && (offered == null || offered.contains(node.id()));
+    }
+
+    @Nullable
+    Refusal refusal(Node node) {
+        return !excluded().isEmpty() && excluded().contains(node.id())
+                ? Plain.NODE_EXCLUDED
+                : refusalUnlessExcluded(node);
+    }
+
+    @Nullable
+    Refusal refusalUnlessExcluded(Node node) {
+        if (onlyRequired && !request.requiredNodes().contains(node.id())) {
+            return Plain.NODE_NOT_REQUIRED;
+        }
+        boolean matches = rarestKey == null ? matchesBits(node.labelBits()) : matches(request.nodeLabels(), node);
+        return matches ? null : Plain.LABEL_MISMATCH;
+    }
+
+    boolean hasLabels() {
+        return labelMasks.length > 0;
+    }
+
+    /** For one node's bits, whether it matches; for the union of several nodes' bits, whether one of them might. */
+    boolean matchesBits(long labelBits) {
+        for (long mask : labelMasks) {
+            if ((labelBits & mask) == 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Why the nodes that are not on the short list are out. */
+    Refusal refusalOffShortList() {
+        return onlyRequired ? Plain.NODE_NOT_REQUIRED : Plain.LABEL_MISMATCH;
+    }
+
+    /** A list that holds every admitted node; absent if only the class index can find them quickly. */
+    @Nullable
+    List<Node> shortList() {
+        if (offered != null) {
+            return known(offered);
+        }
+        if (onlyRequired) {
+            return known(request.requiredNodes());
+        }
+        if (rarestKey == null) {
+            return null;
+        }
+        List<Node> carriers = new ArrayList<>();
+        for (String value : request.nodeLabels().getOrDefault(rarestKey, Set.of())) {
+            carriers.addAll(known(cluster.labels().carriers(rarestKey, value)));
+        }
+        return carriers;
+    }
+
+    List<Node> known(Collection<String> names) {
+        List<Node> nodes = new ArrayList<>(names.size());
+        for (String name : names) {
+            Node node = cluster.node(name);
+            if (node != null) {
+                nodes.add(node);
+            }
+        }
+        return nodes;
+    }
+}
