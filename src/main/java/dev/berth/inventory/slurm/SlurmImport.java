@@ -2,20 +2,122 @@ package dev.berth.inventory.slurm;
 
 import dev.berth.cluster.InvalidInput;
 import dev.berth.cluster.InventoryImport;
+import dev.berth.cluster.InventoryImport.Declaration;
+import dev.berth.cluster.Require;
+import dev.berth.cluster.TpuType;
+import dev.berth.cluster.topology.NamedTopology;
+import dev.berth.inventory.slurm.FileSource.File;
+import dev.berth.inventory.slurm.Warnings.Code;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** Reads a site's Slurm files. */
+/** Reads a site's Slurm files. Every fault is an {@link InvalidInput} that names the file and the line. */
 public final class SlurmImport {
-    private SlurmImport() {}
+    private static final String SLURM_CONF = "slurm.conf";
+    private static final String GRES_CONF = "gres.conf";
+    private static final String TOPOLOGY_CONF = "topology.conf";
+    private static final String TOPOLOGY_YAML = "topology.yaml";
+    private static final String TPU_YAML = "tpu.yaml";
+    private static final List<String> NAMES = List.of(SLURM_CONF, GRES_CONF, TOPOLOGY_CONF, TOPOLOGY_YAML, TPU_YAML);
+
+    private final Budget budget = new Budget("names, devices and labels", 20_000_000);
+    private final Budget topologyBudget = new Budget("names in topologies", 2_000_000);
+    private final Warnings warnings = new Warnings();
+    private final SlurmConf site = new SlurmConf(budget, warnings);
+    private final GivenFiles files;
+    private final ConfReader reader;
+
+    private SlurmImport(GivenFiles files) {
+        this.files = files;
+        reader = new ConfReader(files, warnings);
+    }
 
     /** Reads texts by file name, and never opens a path. */
     public static InventoryImport read(Map<String, String> files) {
-        throw new InvalidInput("Slurm's files cannot be read yet.");
+        GivenFiles given = new GivenFiles(files);
+        requireAny(given, "The files");
+        return new SlurmImport(given).read();
     }
 
-    /** The files of a directory such as /etc/slurm that {@link #read} uses. Throws {@link InvalidInput}. */
+    /** The files of a directory such as /etc/slurm that {@link #read} uses, with those inside it that they include. */
     public static Map<String, String> filesIn(Path directory) {
-        throw new InvalidInput("Slurm's files cannot be read yet.");
+        DirectoryFiles files = new DirectoryFiles(directory);
+        requireAny(files, "The files in " + directory);
+        ConfReader reader = new ConfReader(files, new Warnings());
+        for (String name : NAMES) {
+            File file = files.find(name);
+            if (file != null && name.endsWith(".conf")) {
+                reader.read(file, line -> {});
+            }
+        }
+        return files.opened();
+    }
+
+    private static void requireAny(FileSource files, String subject) {
+        Require.that(
+                NAMES.stream().anyMatch(name -> files.find(name) != null),
+                subject + " include none of " + String.join(", ", NAMES) + ".");
+    }
+
+    private InventoryImport read() {
+        List<Declaration> nodes = nodes();
+        List<NamedTopology> topologies = topologies();
+        File tpuYaml = files.find(TPU_YAML);
+        List<TpuType> tpuTypes = tpuYaml == null ? List.of() : TpuYaml.read(tpuYaml);
+        for (String name : files.unused()) {
+            warnings.add(Code.UNUSED_FILE, new Place(name, 1), "Berth does not read this file, and none includes it.");
+        }
+        return new InventoryImport(nodes, topologies, tpuTypes, warnings.toList());
+    }
+
+    private List<Declaration> nodes() {
+        File slurmConf = files.find(SLURM_CONF);
+        if (slurmConf != null) {
+            site.read(reader, slurmConf);
+        }
+        File gresConf = files.find(GRES_CONF);
+        if (gresConf != null) {
+            new GresConf(site, budget, warnings).read(reader, gresConf);
+        }
+        return site.nodes().stream().map(new Declarations(budget, warnings)::of).toList();
+    }
+
+    private List<NamedTopology> topologies() {
+        List<TopologyDraft> drafts = drafts();
+        ConfLine plugin = site.topologyPlugin();
+        if (drafts.isEmpty()
+                && plugin != null
+                && plugin.has("TopologyPlugin")
+                && Stream.of("none", "default", "flat").noneMatch(word -> plugin.mentions("TopologyPlugin", word))) {
+            warnings.add(
+                    Code.TOPOLOGY_FILE_MISSING,
+                    plugin.place(),
+                    "TopologyPlugin is set, but no topology.conf or topology.yaml describes a topology.");
+        }
+        NodeTopologyKeys.apply(site, drafts, topologyBudget, warnings);
+        Topologies topologies = new Topologies(site, warnings);
+        List<NamedTopology> finished = new ArrayList<>();
+        for (TopologyDraft draft : drafts) {
+            finished.add(topologies.finish(draft, finished.isEmpty()));
+        }
+        return finished;
+    }
+
+    /** The default topology first. */
+    private List<TopologyDraft> drafts() {
+        File yaml = files.find(TOPOLOGY_YAML);
+        File conf = files.find(TOPOLOGY_CONF);
+        if (yaml == null) {
+            return conf == null
+                    ? List.of()
+                    : new TopologyConf(topologyBudget, warnings).read(reader, conf, site.topologyPlugin());
+        }
+        if (conf != null) {
+            warnings.add(Code.UNUSED_FILE, new Place(conf.name(), 1), "As in Slurm, topology.yaml takes its place.");
+        }
+        return new TopologyYaml(topologyBudget, warnings).read(yaml);
     }
 }

@@ -1,0 +1,40 @@
+package dev.berth.inventory.slurm;
+
+import dev.berth.cluster.HostList;
+import dev.berth.cluster.InvalidInput;
+import java.util.List;
+
+/**
+ * Bounds what short texts may expand to. One host list has its own limit, but a file can hold a million of them, or
+ * say {@code Nodes=ALL} as often.
+ */
+final class Budget {
+    /** So that few long names cost what many short ones do. */
+    private static final int CHARACTERS_PER_ITEM = 32;
+
+    private final String what;
+    private final long limit;
+    private long spent;
+
+    Budget(String what, long limit) {
+        this.what = what;
+        this.limit = limit;
+    }
+
+    void spend(Place place, long items) {
+        spent += items;
+        if (spent > limit) {
+            throw InvalidInput.overLimit(
+                            "The files expand to more than " + limit + " " + what + ", which is the limit.")
+                    .at(place.toString());
+        }
+    }
+
+    List<String> expand(Place place, String hostList) {
+        List<String> names = place.blame(() -> HostList.expand(hostList));
+        long characters =
+                hostList.length() + names.stream().mapToLong(String::length).sum();
+        spend(place, Math.max(names.size(), characters / CHARACTERS_PER_ITEM));
+        return names;
+    }
+}

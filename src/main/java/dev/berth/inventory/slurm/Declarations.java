@@ -1,0 +1,79 @@
+package dev.berth.inventory.slurm;
+
+import dev.berth.cluster.DeviceGroup;
+import dev.berth.cluster.InventoryImport.Declaration;
+import dev.berth.cluster.NodeSpec;
+import dev.berth.cluster.Processors;
+import dev.berth.inventory.slurm.SiteNode.GresMention;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each node's declaration. Like nodes get one {@link NodeSpec}, and nodes that differ share what they can. */
+final class Declarations {
+    private record Equipment(Processors processors, List<GresCount> counts, List<GresLine> lines, String autoDetect) {}
+
+    private record Tags(List<String> features, List<String> partitions) {}
+
+    private record Make(
+            NodeLine line,
+            List<GresLine> gres,
+            String autoDetect,
+            List<String> partitions,
+            @Nullable String address) {}
+
+    private final Budget budget;
+    private final Warnings warnings;
+    private final Map<Make, NodeSpec> specs = new HashMap<>();
+    private final Map<Equipment, List<DeviceGroup>> resources = new HashMap<>();
+    private final Map<Tags, Map<String, String>> labels = new HashMap<>();
+
+    Declarations(Budget budget, Warnings warnings) {
+        this.budget = budget;
+        this.warnings = warnings;
+    }
+
+    Declaration of(SiteNode node) {
+        List<GresLine> gres = node.gres.stream().map(GresMention::line).toList();
+        NodeSpec spec = specs.computeIfAbsent(
+                new Make(node.line, gres, node.autoDetect, node.partitions, node.address), make -> spec(node, gres));
+        return node.place.blame(() -> new Declaration(node.name, spec, node.drainReason));
+    }
+
+    private NodeSpec spec(SiteNode node, List<GresLine> gres) {
+        NodeLine line = node.line;
+        budget.spend(node.place, (long) line.features.size() + node.partitions.size() + line.gres.size());
+        List<DeviceGroup> groups = resources.computeIfAbsent(
+                new Equipment(line.processors, line.gres, gres, node.autoDetect), equipment -> groups(node));
+        Map<String, String> tags =
+                labels.computeIfAbsent(new Tags(line.features, node.partitions), Declarations::labels);
+        NodeSpec spec = node.place.blame(() -> new NodeSpec(
+                line.processors,
+                line.memoryMib,
+                line.weight,
+                tags,
+                groups,
+                node.address,
+                List.of(),
+                !node.autoDetect.equals("off")));
+        // The spec's own copy is immutable, so the next spec can keep it as it is.
+        labels.put(new Tags(line.features, node.partitions), spec.labels());
+        return spec;
+    }
+
+    private List<DeviceGroup> groups(SiteNode node) {
+        return List.copyOf(node.line.gres.stream()
+                .map(GresCount::name)
+                .distinct()
+                .flatMap(name -> new GresMerge(node, name, budget, warnings).groups().stream())
+                .toList());
+    }
+
+    private static Map<String, String> labels(Tags tags) {
+        Map<String, String> labels = new HashMap<>();
+        tags.features.forEach(feature -> labels.put("slurm/feature." + feature, "true"));
+        tags.partitions.forEach(partition -> labels.put("slurm/partition." + partition, "true"));
+        return labels;
+    }
+}

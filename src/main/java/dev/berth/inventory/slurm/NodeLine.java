@@ -1,0 +1,44 @@
+package dev.berth.inventory.slurm;
+
+import dev.berth.cluster.NodeSpec;
+import dev.berth.cluster.Processors;
+import dev.berth.inventory.slurm.Warnings.Code;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a NodeName line says of each of its nodes alike. Lines that say the same share one, so identity compares it. */
+final class NodeLine {
+    /** Every key that is read here. */
+    static final List<String> KEYS = Stream.concat(
+                    NodeCpus.KEYS.stream(), Stream.of("RealMemory", "MemSpecLimit", "Weight", "Features", "Gres"))
+            .toList();
+
+    final Processors processors;
+    final long memoryMib;
+    final long weight;
+    final List<String> features;
+    final List<GresCount> gres;
+
+    NodeLine(ConfLine line, Warnings warnings) {
+        processors = NodeCpus.read(line, warnings);
+        memoryMib = memoryForJobs(line, warnings);
+        weight = line.mentions("Weight", "INFINITE") || line.mentions("Weight", "UNLIMITED")
+                ? NodeSpec.MAX_WEIGHT
+                : line.number("Weight", NodeSpec.DEFAULT_WEIGHT);
+        features = line.list("Features");
+        gres = GresCount.readAll(line, warnings);
+    }
+
+    private static long memoryForJobs(ConfLine line, Warnings warnings) {
+        long real = line.number("RealMemory", 0);
+        long reserved = line.number("MemSpecLimit", 0);
+        if (reserved > 0 && reserved >= real) {
+            warnings.add(
+                    Code.RESERVATION_TOO_LARGE,
+                    line.place(),
+                    "MemSpecLimit is not below RealMemory, so it is ignored.");
+            return real;
+        }
+        return real - reserved;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.berth.inventory.slurm;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the files have said of one node so far. */
+final class SiteNode {
+    /** Lines that say the same share one {@link GresLine}, but each has its own place. */
+    record GresMention(Place place, GresLine line) {}
+
+    final String name;
+    final Place place;
+    final NodeLine line;
+    final @Nullable String address;
+    final List<String> partitions = new ArrayList<>();
+    final List<GresMention> gres = new ArrayList<>();
+
+    /** The node's own Topology=, or empty. */
+    String topology = "";
+
+    /** In lower case, or empty. */
+    String autoDetect = "";
+
+    @Nullable
+    String drainReason;
+
+    SiteNode(String name, Place place, NodeLine line, @Nullable String address) {
+        this.name = name;
+        this.place = place;
+        this.line = line;
+        this.address = address;
+    }
+}

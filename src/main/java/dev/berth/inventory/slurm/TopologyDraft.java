@@ -1,0 +1,24 @@
+package dev.berth.inventory.slurm;
+
+import dev.berth.cluster.topology.TorusTopology.Torus;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One topology as a file gives it, before the nodes of slurm.conf have had their say. */
+record TopologyDraft(
+        String name, Kind kind, Place place, List<Unit> units, List<Integer> blockSizes, List<Torus> toruses) {
+    enum Kind {
+        FLAT,
+        TREE,
+        BLOCK,
+        RING,
+        TORUS3D
+    }
+
+    /** A switch, a block, a ring or a torus. Only a switch has children. */
+    record Unit(String name, Place place, List<String> nodes, List<String> children) {}
+
+    static TopologyDraft empty(String name, Kind kind, Place place) {
+        return new TopologyDraft(name, kind, place, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
+}
