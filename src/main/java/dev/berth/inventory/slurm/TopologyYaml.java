@@ -54,7 +54,7 @@ final class TopologyYaml {
 
     private TopologyDraft draft(YamlValue entry) {
         List<Kind> kinds = Arrays.stream(Kind.values())
-                .filter(kind -> kind == Kind.FLAT
+                .filter(kind -> kind == Kind.FLAT && !body(entry, kind).hasKeys()
                         ? body(entry, kind).isTrue()
                         : body(entry, kind).isPresent())
                 .toList();
@@ -87,12 +87,12 @@ final class TopologyYaml {
             budget.spend(unit.place(), 1);
             draft.units()
                     .add(new Unit(
-                            name(unit, key), unit.place(), names(unit.get("nodes")), names(unit.get("children"))));
+                            unit.get(key).text(), unit.place(), names(unit.get("nodes")), names(unit.get("children"))));
         }
     }
 
     private void addTorus(TopologyDraft draft, YamlValue torus) {
-        String name = name(torus, "torus");
+        String name = torus.get("name").text();
         Axes dims = axes(torus.get("dims"));
         List<String> nodes =
                 torus.get("regions").isPresent() ? fill(dims, torus.get("regions")) : names(torus.get("nodes"));
@@ -160,10 +160,6 @@ final class TopologyYaml {
 
     private static int axis(YamlValue value) {
         return value.isPresent() ? value.number() : 0;
-    }
-
-    private static String name(YamlValue unit, String key) {
-        return unit.get(unit.get("name").isPresent() ? "name" : key).text();
     }
 
     /** A host list, or a YAML list of them. */

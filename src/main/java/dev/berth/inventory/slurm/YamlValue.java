@@ -61,6 +61,10 @@ record YamlValue(String key, Place place, @Nullable Node node) {
         return node instanceof SequenceNode;
     }
 
+    boolean hasKeys() {
+        return node instanceof MappingNode;
+    }
+
     /** The last value of this key, in any letter case. */
     YamlValue get(String name) {
         if (!(required().node instanceof MappingNode mapping)) {

@@ -78,7 +78,7 @@ class TopologyFilesTest {
         Site site = new Site().file("topology.conf", "SwitchName=s Nodes=a").file("topology.yaml", """
                 ---
                 - topology: anywhere
-                  flat: true
+                  flat: {alpha_step_rank: true}
                 - topology: racks
                   cluster_default: true
                   block: {block_sizes: [2], blocks: [{block: 01, nodes: "n[1-2]"}]}
