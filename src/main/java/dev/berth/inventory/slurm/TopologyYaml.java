@@ -54,7 +54,7 @@ final class TopologyYaml {
 
     private TopologyDraft draft(YamlValue entry) {
         List<Kind> kinds = Arrays.stream(Kind.values())
-                .filter(kind -> kind == Kind.FLAT && !body(entry, kind).hasKeys()
+                .filter(kind -> (kind == Kind.FLAT && !body(entry, kind).hasKeys())
                         ? body(entry, kind).isTrue()
                         : body(entry, kind).isPresent())
                 .toList();
