@@ -1,0 +1,170 @@
+package dev.berth.ledger;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Device;
+import dev.berth.cluster.Grant;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Require;
+import dev.berth.store.Archive;
+import dev.berth.store.Backup;
+import dev.berth.store.Database;
+import dev.berth.store.Head;
+import dev.berth.store.Logged;
+import dev.berth.store.StoreException;
+import dev.berth.store.Tenure;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The ledger's past, which is read from the database: the change feed, who held a device, and backups. */
+public final class History {
+    private static final Logger LOG = LoggerFactory.getLogger(History.class);
+    private static final int READERS = 4;
+    private static final long READER_WAIT_SECONDS = 1;
+    private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59Z");
+
+    /**
+     * Part of the change feed.
+     *
+     * @param revision the latest revision that there was
+     */
+    public record Page(long revision, List<Logged> entries) {}
+
+    /** An allocation's hold on one device. */
+    public record Holder(Tenure tenure, Grant.Held device) {}
+
+    private final Ledger ledger;
+    private final Database database;
+    private final Archive archive;
+    private final Semaphore readers = new Semaphore(READERS, true);
+    private final Semaphore backups = new Semaphore(1);
+    private final FailureLog failures = new FailureLog(LOG);
+
+    History(Ledger ledger, Database database) {
+        this.ledger = ledger;
+        this.database = database;
+        archive = new Archive(database);
+    }
+
+    /** The changes after a revision, with none missing; without a revision, from the oldest that is kept. */
+    public Outcome<Page> changes(@Nullable Long after, int limit) {
+        long cursor = Objects.requireNonNullElse(after, 0L);
+        Require.inRange("after", cursor, 0, Long.MAX_VALUE);
+        return read(readers, () -> archive.changesAfter(cursor, limit)).flatMap(page -> {
+            Refusal refusal = after == null ? null : unusable(cursor, page.head());
+            return refusal == null
+                    ? Outcome.granted(new Page(page.head().revision(), page.entries()))
+                    : Outcome.refused(refusal);
+        });
+    }
+
+    private static @Nullable Refusal unusable(long cursor, Head head) {
+        Refusal foreign = Refusals.ifForeign(cursor, head);
+        return foreign != null || cursor >= head.prunedThrough()
+                ? foreign
+                : Refusals.conflict(
+                        "CHANGES_PRUNED",
+                        "The changes up to revision " + head.prunedThrough() + " are no longer kept; read the current"
+                                + " state again and follow from its revision.");
+    }
+
+    /**
+     * Who held a device at that time, oldest first. A device that the node still has is named by its index of today,
+     * and one that is gone by the index under which it was handed out, so there can be more than one holder.
+     */
+    public Outcome<List<Holder>> holders(String node, String resource, int index, Instant at) {
+        Require.id("The node id", node);
+        Require.inRange("index", index, 0, Integer.MAX_VALUE);
+        Require.that(!at.isBefore(Instant.EPOCH) && !at.isAfter(LATEST), "at must lie in the years 1970 to 9999.");
+        String name = Require.resourceName(resource);
+        // The snapshot comes first: an allocation that is released in between is then found twice, not missed.
+        return ledger.latest()
+                .flatMap(cluster -> read(readers, () -> archive.endedHoldings(node, at))
+                        .flatMap(ended -> {
+                            if (at.isBefore(ended.head().historyFrom())) {
+                                return Outcome.refused(Refusals.conflict(
+                                        "HISTORY_PRUNED",
+                                        "The history of devices is kept from "
+                                                + ended.head().historyFrom() + " on; ask about a later time."));
+                            }
+                            Node now = cluster.node(node);
+                            if (now == null && ended.tenures().isEmpty()) {
+                                return Outcome.refused(Missing.node(node));
+                            }
+                            Map<Long, Tenure> tenures = new TreeMap<>();
+                            for (Node.Holding holding : now == null ? List.<Node.Holding>of() : now.holdings()) {
+                                Allocation allocation =
+                                        Objects.requireNonNull(cluster.allocation(holding.allocation()));
+                                if (!allocation.createdAt().isAfter(at)) {
+                                    tenures.put(allocation.revision(), Tenure.of(allocation, holding.share(), null));
+                                }
+                            }
+                            ended.tenures().forEach(tenure -> tenures.put(tenure.revision(), tenure));
+                            return Outcome.granted(holdersAmong(tenures.values(), now, name, index));
+                        }));
+    }
+
+    private static List<Holder> holdersAmong(
+            Collection<Tenure> tenures, @Nullable Node node, String resource, int index) {
+        List<Holder> holders = new ArrayList<>();
+        for (Tenure tenure : tenures) {
+            for (Grant grant : tenure.resources()) {
+                for (Grant.Held held : grant.name().equals(resource) ? grant.devices() : List.<Grant.Held>of()) {
+                    Device today = node == null ? null : node.hardware().find(resource, held);
+                    if ((today == null ? held.index() : today.index()) == index) {
+                        holders.add(new Holder(tenure, held));
+                    }
+                }
+            }
+        }
+        return holders;
+    }
+
+    /** Writes a backup to this file while writes go on, one backup at a time. */
+    public Outcome<Backup.Contents> backUp(Path file) {
+        return read(backups, () -> {
+            try (OutputStream out = Files.newOutputStream(file)) {
+                return Backup.write(database, out);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** Few read at a time, so that they leave connections and processors for the writer. */
+    private <T> Outcome<T> read(Semaphore turns, Supplier<T> query) {
+        try {
+            if (!turns.tryAcquire(READER_WAIT_SECONDS, TimeUnit.SECONDS)) {
+                return Outcome.refused(Refusals.READERS_BUSY);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Outcome.refused(Refusals.SHUTTING_DOWN);
+        }
+        try {
+            return Outcome.granted(query.get());
+        } catch (StoreException e) {
+            failures.note(e);
+            return Outcome.refused(Refusals.of(e));
+        } finally {
+            turns.release();
+        }
+    }
+}

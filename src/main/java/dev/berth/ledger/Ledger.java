@@ -1,0 +1,247 @@
+package dev.berth.ledger;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Claim;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.DeviceScan;
+import dev.berth.cluster.InventoryImport;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.NodeSpec;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Require;
+import dev.berth.cluster.TpuType;
+import dev.berth.cluster.Warning;
+import dev.berth.cluster.topology.NamedTopology;
+import dev.berth.store.Database;
+import dev.berth.store.Entry;
+import dev.berth.store.Session;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fleet's inventory and allocations. A read takes the current snapshot, with no lock and no SQL. A write blocks
+ * until it is on disk; bad input comes back as a refusal, and a bug as an {@link IllegalStateException}.
+ */
+public final class Ledger implements AutoCloseable {
+    private final Database database;
+    private final LedgerSettings settings;
+    private final Replica replica;
+    private final WriteQueue queue;
+    private final Leases leases;
+    private final Writer writer;
+    private final History history;
+
+    private Ledger(Database database, Session session, LedgerSettings settings, MeterRegistry meters) {
+        this.database = database;
+        this.settings = settings;
+        replica = new Replica(session, database.isShared(), settings.staleAfter());
+        queue = new WriteQueue(settings);
+        leases = new Leases(!database.isShared());
+        writer = new Writer(session, replica, queue, leases, settings, meters);
+        history = new History(this, database);
+    }
+
+    /**
+     * Opens the embedded database in this directory.
+     *
+     * @throws StoreException if it is in use, cannot be written, or is from a newer Berth
+     */
+    public static Ledger open(Path dataDirectory, LedgerSettings settings, MeterRegistry meters) {
+        return open(Database.sqlite(dataDirectory), settings, meters);
+    }
+
+    /**
+     * Opens one replica on PostgreSQL. The caller closes the data source, after the ledger.
+     *
+     * @throws StoreException if it cannot be reached, or is from a newer Berth
+     */
+    public static Ledger open(DataSource postgres, LedgerSettings settings, MeterRegistry meters) {
+        return open(Database.postgres(postgres), settings, meters);
+    }
+
+    private static Ledger open(Database database, LedgerSettings settings, MeterRegistry meters) {
+        Session session = database.session();
+        try {
+            Ledger ledger = new Ledger(database, session, settings, meters);
+            ledger.writer.start(database.isShared());
+            return ledger;
+        } catch (RuntimeException e) {
+            try (database;
+                    session) {
+                throw e;
+            }
+        }
+    }
+
+    /** Lets leases run out. Call it once callers can reach this process to renew them. */
+    public void startLeases() {
+        leases.start();
+        queue.wake();
+    }
+
+    /** The latest snapshot that this replica has, however old. */
+    public Cluster snapshot() {
+        return replica.view().cluster();
+    }
+
+    /** The snapshot to answer reads from; refused while this replica is not ready. */
+    public Outcome<Cluster> current() {
+        return replica.current();
+    }
+
+    /** As {@link #current}, after waiting briefly for this revision. */
+    public Outcome<Cluster> awaitRevision(long revision) {
+        if (snapshot().revision() < revision) {
+            queue.wake();
+            if (!awaitChange(revision - 1, settings.revisionWait())) {
+                return current().flatMap(cluster -> Outcome.refused(Refusals.notReached(revision, cluster.revision())));
+            }
+        }
+        Refusal foreign = Refusals.ifBeforeRestore(revision, replica.view().head());
+        return foreign == null ? current() : Outcome.refused(foreign);
+    }
+
+    /** Waits that long for a snapshot later than this revision, and says whether there is one. */
+    public boolean awaitChange(long revision, Duration patience) {
+        try {
+            return replica.await(revision + 1, patience);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    /** Why no placement may be given out, from a restore until it is confirmed. */
+    public @Nullable Refusal restoreHold() {
+        return replica.view().head().unconfirmed() ? Refusals.RESTORE_UNCONFIRMED : null;
+    }
+
+    public History history() {
+        return history;
+    }
+
+    /** Decides and reserves in one step. An equal claim under the same id gets the same allocation again. */
+    public Receipt<Written<Allocation>> allocate(String id, Claim claim) {
+        return allocateAmong(id, claim, null);
+    }
+
+    /** The same, among these nodes only. They are not part of the claim, so a retry may offer others. */
+    public Receipt<Written<Allocation>> allocate(String id, Claim claim, Set<String> offeredNodes) {
+        return allocateAmong(id, claim, offeredNodes);
+    }
+
+    private Receipt<Written<Allocation>> allocateAmong(String id, Claim claim, @Nullable Set<String> offered) {
+        Command<Written<Allocation>> command = draft -> draft.allocate(id, claim, offered);
+        return queue.submit(new Pending<>(command, Require.isId(id) ? id : null), this::snapshot);
+    }
+
+    /** Says whether it was held. Either way, the id cannot be allocated for 24 hours. */
+    public Receipt<Boolean> release(String id) {
+        return submit(draft -> Outcome.granted(draft.release(id)));
+    }
+
+    /** Starts the lease afresh, also if it has expired. */
+    public Receipt<Allocation> renew(String id) {
+        return submit(draft -> Allocations.renew(draft, id));
+    }
+
+    /** Releases the owner's allocations that are not among {@code held}, unless they are newer than the revision. */
+    public Receipt<Reconciliation> reconcile(String owner, Set<String> held, long revision, boolean dryRun) {
+        Command<Reconciliation> command = draft -> Allocations.reconcile(draft, owner, held, revision);
+        return dryRun ? rehearse(command) : submit(command);
+    }
+
+    public Receipt<Written<Node>> declareNode(String id, NodeSpec spec) {
+        return submit(draft -> Nodes.declare(draft, id, spec));
+    }
+
+    public Receipt<Written<Node>> recordScan(String id, String resource, DeviceScan scan) {
+        return submit(draft -> Nodes.scan(draft, id, resource, scan));
+    }
+
+    /** For a scan that depends on the snapshot in which it lands, as on its TPU types. */
+    public Receipt<Written<Node>> recordScan(String id, String resource, Function<Cluster, DeviceScan> scan) {
+        return submit(draft -> Nodes.scan(draft, id, resource, scan.apply(draft.cluster())));
+    }
+
+    /** A null reason makes the node active. */
+    public Receipt<Node> setState(String id, @Nullable String drainReason) {
+        return submit(draft -> Nodes.setState(draft, id, drainReason));
+    }
+
+    /** A null fault makes the device healthy. */
+    public Receipt<Node> setHealth(String id, String resource, int index, @Nullable String fault) {
+        return submit(draft -> Nodes.setHealth(draft, id, resource, index, fault));
+    }
+
+    public Receipt<Boolean> deleteNode(String id) {
+        return submit(draft -> Nodes.delete(draft, id));
+    }
+
+    /** All or nothing. Answers with the import's own warnings and any about the nodes that it does not name. */
+    public Receipt<List<Warning>> importInventory(InventoryImport inventory, Unnamed unnamed, boolean dryRun) {
+        Command<List<Warning>> command = draft -> draft.importInventory(inventory, unnamed);
+        return dryRun ? rehearse(command) : submit(command);
+    }
+
+    /** A new default takes that place from the former one. */
+    public Receipt<Written<NamedTopology>> putTopology(NamedTopology topology) {
+        return submit(draft -> Outcome.granted(Definitions.putTopology(draft, topology)));
+    }
+
+    public Receipt<Boolean> deleteTopology(String name) {
+        return submit(draft -> Definitions.deleteTopology(draft, name));
+    }
+
+    public Receipt<Written<TpuType>> putTpuType(TpuType type) {
+        return submit(draft -> Outcome.granted(Definitions.putTpuType(draft, type)));
+    }
+
+    public Receipt<Boolean> deleteTpuType(String type) {
+        return submit(draft -> Definitions.deleteTpuType(draft, type));
+    }
+
+    /** Lets a restored ledger place jobs again. Says whether it was waiting for that. */
+    public Receipt<Boolean> confirmRestore() {
+        return submit(draft -> {
+            if (draft.head().unconfirmed()) {
+                draft.log(List.of(new Entry.RestoreConfirmed()));
+            }
+            return Outcome.granted(draft.head().unconfirmed());
+        });
+    }
+
+    public <T> Receipt<T> submit(Command<T> command) {
+        return queue.submit(new Pending<>(command, null), this::snapshot);
+    }
+
+    /** A snapshot with every write that any replica has acknowledged. */
+    Outcome<Cluster> latest() {
+        return database.isShared()
+                ? submit(draft -> Outcome.granted(draft.cluster())).outcome()
+                : current();
+    }
+
+    /** Decides on the caller's thread, so that a large dry run holds nobody up, and keeps nothing. */
+    private <T> Receipt<T> rehearse(Command<T> command) {
+        Outcome<Cluster> latest = latest();
+        Replica.View view = replica.view();
+        Draft draft = new Draft(view.cluster(), view.head(), id -> false);
+        return new Receipt<>(latest.flatMap(any -> Round.outcomeOf(command, draft)), view.cluster());
+    }
+
+    /** Answers the writes that were accepted, and refuses later ones. */
+    @Override
+    public void close() {
+        try (database) {
+            writer.close();
+        }
+    }
+}

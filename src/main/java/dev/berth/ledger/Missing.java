@@ -1,0 +1,42 @@
+package dev.berth.ledger;
+
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Require;
+
+/** The refusals for things that do not exist. */
+public final class Missing {
+    private Missing() {}
+
+    public static Refusal node(String id) {
+        return of("NODE_NOT_FOUND", "No node is named " + Require.quote(id) + "; correct the name or add the node.");
+    }
+
+    public static Refusal allocation(String id) {
+        return of(
+                "ALLOCATION_NOT_FOUND",
+                "No allocation has the id " + Require.quote(id) + "; it was released or never made.");
+    }
+
+    public static Refusal topology(String name) {
+        return of(
+                "TOPOLOGY_NOT_FOUND",
+                "No topology is named " + Require.quote(name) + "; correct the name or add the topology.");
+    }
+
+    public static Refusal tpuType(String name) {
+        return of(
+                "TPU_TYPE_NOT_FOUND",
+                "No TPU type is named " + Require.quote(name) + "; correct the name or add the type.");
+    }
+
+    static Refusal device(String node, String resource, int index) {
+        return of(
+                "DEVICE_NOT_FOUND",
+                node + " has no " + Require.quote(resource) + " device of index " + index
+                        + "; look the node up to see its devices.");
+    }
+
+    private static Refusal of(String reason, String detail) {
+        return new Refusal.Stated(Refusal.Kind.NOT_FOUND, reason, detail);
+    }
+}

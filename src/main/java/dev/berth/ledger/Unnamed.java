@@ -1,0 +1,10 @@
+package dev.berth.ledger;
+
+/** What an import does about the nodes that it does not name. */
+public enum Unnamed {
+    /** The import is only a part of the fleet. */
+    KEEP,
+    /** The import is meant to be the whole fleet: the others stay, with a warning. */
+    WARN,
+    PRUNE
+}

@@ -1,0 +1,4 @@
+package dev.berth.ledger;
+
+/** What a write left in place, and whether that was new. */
+public record Written<T>(T value, boolean created) {}
