@@ -3,6 +3,7 @@ package dev.berth.cli;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -13,9 +14,25 @@ import picocli.CommandLine.ScopeType;
         footer = "%nWith no command, or with only --setting=value arguments, the jar starts the server.",
         versionProvider = BerthCommand.Version.class,
         subcommands = {
+            NodesCommand.class,
+            AllocationsCommand.class,
+            PlaceCommand.class,
+            WhyCommand.class,
+            AllocateCommand.class,
+            RenewCommand.class,
+            ReleaseCommand.class,
+            RunCommand.class,
+            NodeStateCommand.Drain.class,
+            NodeStateCommand.Resume.class,
+            ImportCommand.class,
+            DiscoverCommand.class,
+            CompletionCommand.class,
             HelpCommand.class,
         })
 final class BerthCommand {
+    @Mixin
+    ServerOptions server = new ServerOptions();
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,

@@ -6,6 +6,7 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -13,7 +14,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code berth} command. It starts no server and loads nothing of Spring. */
 public final class Cli {
-    private static final List<String> OWN_OPTIONS = List.of("--help", "--version", "--url", "--token-file");
+    private static final List<String> OWN_OPTIONS =
+            List.of("--help", "--version", "--url", "--token-file", "--timeout");
+
+    private static final char UNDECODED = '\uFFFD';
 
     private Cli() {}
 
@@ -31,16 +35,31 @@ public final class Cli {
     }
 
     static int run(String[] args, PrintWriter out, PrintWriter err) {
+        CommandLine berth = new CommandLine(new BerthCommand())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true)
+                .setUsageHelpWidth(100)
+                .setUsageHelpLongOptionsMaxWidth(30)
+                .setParameterExceptionHandler((fault, given) -> badUsage(fault))
+                .setExecutionExceptionHandler(Cli::failed);
+        berth.getCommandSpec()
+                .usageMessage()
+                .exitCodeListHeading("%nExit codes:%n")
+                .exitCodeList(Exit.meanings());
+        berth.getSubcommands().forEach((name, command) -> {
+            command.getCommandSpec().usageMessage().abbreviateSynopsis(true).sortOptions(false);
+            // What follows the name of run's command is that command's own.
+            command.setStopAtPositional(name.equals("run"));
+        });
         try {
-            return new CommandLine(new BerthCommand())
-                    .setOut(out)
-                    .setErr(err)
-                    .setExpandAtFiles(false)
-                    .setCaseInsensitiveEnumValuesAllowed(true)
-                    .setUsageHelpWidth(100)
-                    .setParameterExceptionHandler((fault, given) -> badUsage(fault))
-                    .setExecutionExceptionHandler(Cli::failed)
-                    .execute(args);
+            // Java has replaced the bytes that it could not decode, so passing them on would pass on something else.
+            if (Stream.of(args).anyMatch(argument -> argument.indexOf(UNDECODED) >= 0)) {
+                return report(berth, Exit.USAGE, "An argument is not text in this locale; set LC_ALL=C.UTF-8.");
+            }
+            return berth.execute(args);
         } finally {
             out.flush();
             err.flush();
@@ -58,7 +77,7 @@ public final class Cli {
 
     private static int failed(Exception fault, CommandLine command, ParseResult given) {
         if (fault instanceof Failure failure) {
-            return report(command, failure.exit(), String.valueOf(failure.getMessage()));
+            return report(command, failure.exit(), failure.line());
         } else if (fault instanceof InvalidInput invalid) {
             return report(command, Exit.USAGE, invalid.refusal().detail());
         } else if (fault instanceof IOException io) {

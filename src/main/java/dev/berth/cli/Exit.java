@@ -1,5 +1,8 @@
 package dev.berth.cli;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 /** Exit codes. Those above 2 follow sysexits.h, so that they are seldom taken for a job's own under {@code run}. */
 enum Exit {
     OK(0, "Done."),
@@ -9,7 +12,7 @@ enum Exit {
     NOT_FOUND(66, "No such node or allocation."),
     UNAVAILABLE(69, "The server is away or overloaded; nothing changed."),
     CONFLICT(73, "In conflict with what exists."),
-    OUTCOME_UNKNOWN(74, "The change may or may not have been made; repeat the command."),
+    OUTCOME_UNKNOWN(74, "The change may or may not have been made."),
     NOT_NOW(75, "Refused for now; waiting can help."),
     LEASE_LOST(76, "run: the allocation was lost, so the command was stopped."),
     DENIED(77, "No valid token, or not allowed."),
@@ -27,7 +30,11 @@ enum Exit {
         return code;
     }
 
-    String meaning() {
-        return meaning;
+    static Map<String, String> meanings() {
+        Map<String, String> meanings = new LinkedHashMap<>();
+        for (Exit exit : values()) {
+            meanings.put(Integer.toString(exit.code), exit.meaning);
+        }
+        return meanings;
     }
 }

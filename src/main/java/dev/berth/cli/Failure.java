@@ -20,6 +20,14 @@ class Failure extends RuntimeException {
         return exit;
     }
 
+    String line() {
+        return String.valueOf(getMessage());
+    }
+
+    boolean serverAway() {
+        return exit == Exit.UNAVAILABLE || exit == Exit.OUTCOME_UNKNOWN;
+    }
+
     /** The JDK's file exceptions carry the cause in their class, and only the path in their message. */
     static String describe(IOException fault) {
         if (fault instanceof NoSuchFileException) {

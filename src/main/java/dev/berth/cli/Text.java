@@ -2,7 +2,7 @@ package dev.berth.cli;
 
 import java.util.regex.Pattern;
 
-/** Keeps other people's text from being obeyed by a terminal or a shell. */
+/** Keeps other people's text from being obeyed by a terminal. */
 final class Text {
     /** Control characters, line separators, and the invisible ones that reorder what is shown. */
     private static final Pattern OBEYED = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
@@ -13,7 +13,11 @@ final class Text {
         return OBEYED.matcher(text).replaceAll("?");
     }
 
-    static String shellQuoted(String text) {
-        return "'" + text.replace("'", "'\\''") + "'";
+    static String cut(String text, int length) {
+        return text.length() <= length ? text : text.substring(0, length - 3) + "...";
+    }
+
+    static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
     }
 }

@@ -1,0 +1,164 @@
+package dev.berth.cli;
+
+import dev.berth.cluster.Require;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+/**
+ * Calls one server. Every way of not succeeding is a {@link Failure} whose exit code says whether anything may have
+ * changed. It uses HttpURLConnection, which sets up neither threads nor TLS unless they are needed, and so starts fast.
+ */
+final class ApiClient {
+    private static final int CONNECT_MILLIS = 5_000;
+    private static final String PAGE_SIZE = "1000";
+
+    private final String url;
+    private final @Nullable String token;
+    private final Duration timeout;
+
+    ApiClient(String url, @Nullable String token, Duration timeout) {
+        this.url = url;
+        this.token = token;
+        this.timeout = timeout;
+    }
+
+    /** An id holds nothing that a path would have to escape. */
+    static String node(String id) {
+        return "/nodes/" + Require.id("The node", id);
+    }
+
+    static String allocation(String id) {
+        return "/allocations/" + Require.id("The allocation id", id);
+    }
+
+    ApiClient withTimeout(Duration shorter) {
+        return new ApiClient(url, token, shorter);
+    }
+
+    JsonNode get(String path) {
+        return call("GET", path, null, false);
+    }
+
+    boolean exists(String path) {
+        try {
+            get(path);
+            return true;
+        } catch (Refused refused) {
+            if (refused.exit() == Exit.NOT_FOUND) {
+                return false;
+            }
+            throw refused;
+        }
+    }
+
+    /** A POST that changes nothing. */
+    JsonNode ask(String path, Object body) {
+        return call("POST", path, body, false);
+    }
+
+    /** A body of bytes is sent as it is. */
+    JsonNode change(String method, String path, @Nullable Object body) {
+        return call(method, path, body, true);
+    }
+
+    void list(String path, Map<String, String> filters, Consumer<JsonNode> each) {
+        Map<String, String> parameters = new TreeMap<>(filters);
+        parameters.put("limit", PAGE_SIZE);
+        while (true) {
+            StringJoiner query = new StringJoiner("&", path + "?", "");
+            parameters.forEach((key, value) -> query.add(key + "=" + URLEncoder.encode(value, StandardCharsets.UTF_8)));
+            JsonNode page = get(query.toString());
+            page.path("items").forEach(each);
+            if (!page.hasNonNull("next")) {
+                return;
+            }
+            parameters.put("after", page.path("next").asString());
+        }
+    }
+
+    private JsonNode call(String method, String path, @Nullable Object body, boolean changes) {
+        HttpURLConnection connection = connect(method, path);
+        Exit unanswered = changes ? Exit.OUTCOME_UNKNOWN : Exit.UNAVAILABLE;
+        try {
+            if (connection.getDoOutput()) {
+                try (OutputStream out = connection.getOutputStream()) {
+                    if (body != null) {
+                        out.write(body instanceof byte[] bytes ? bytes : Json.MAPPER.writeValueAsBytes(body));
+                    }
+                }
+            }
+            int status = connection.getResponseCode();
+            try (InputStream in = status >= 400 ? connection.getErrorStream() : connection.getInputStream()) {
+                return answer(status, in == null ? MissingNode.getInstance() : parse(in.readAllBytes()), unanswered);
+            }
+        } catch (IOException lost) {
+            throw new Failure(
+                    unanswered,
+                    "No answer from " + url + " (" + Failure.describe(lost) + ")"
+                            + (changes ? "; the change may or may not have been made." : "."));
+        }
+    }
+
+    private HttpURLConnection connect(String method, String path) {
+        try {
+            HttpURLConnection connection =
+                    (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+            connection.setRequestMethod(method);
+            connection.setConnectTimeout(CONNECT_MILLIS);
+            connection.setReadTimeout((int) Math.min(timeout.toMillis(), Integer.MAX_VALUE));
+            connection.setInstanceFollowRedirects(false);
+            connection.setRequestProperty("Accept", "application/json, application/problem+json");
+            if (method.equals("PUT") || method.equals("POST")) {
+                connection.setDoOutput(true);
+                connection.setRequestProperty("Content-Type", "application/json");
+            }
+            if (token != null) {
+                connection.setRequestProperty("Authorization", "Bearer " + token);
+            }
+            connection.connect();
+            return connection;
+        } catch (IOException away) {
+            String cause = away instanceof UnknownHostException ? "unknown host" : Failure.describe(away);
+            throw new Failure(
+                    Exit.UNAVAILABLE,
+                    "Cannot reach " + url + " (" + cause + "); start the server, or set --url or BERTH_URL.");
+        }
+    }
+
+    private JsonNode answer(int status, JsonNode body, Exit unanswered) {
+        if (status == 204 || (status / 100 == 2 && body.isObject())) {
+            return body;
+        }
+        if (status >= 400
+                && body.path("reason").isString()
+                && body.path("detail").isString()) {
+            throw new Refused(status, body);
+        }
+        // A proxy's 5xx does not say how far the call got.
+        Exit exit = status >= 500 ? unanswered : status == 401 || status == 403 ? Exit.DENIED : Exit.FAILED;
+        throw new Failure(exit, url + " gave HTTP " + status + " and no answer of Berth's; check the URL.");
+    }
+
+    private static JsonNode parse(byte[] body) {
+        try {
+            return Json.MAPPER.readTree(body);
+        } catch (JacksonException notJson) {
+            return MissingNode.getInstance();
+        }
+    }
+}

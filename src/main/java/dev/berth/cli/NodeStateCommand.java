@@ -1,0 +1,53 @@
+package dev.berth.cli;
+
+import dev.berth.cluster.HostList;
+import dev.berth.cluster.Require;
+import dev.berth.wire.NodeView;
+import dev.berth.wire.StateBody;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Sets the state of nodes one by one, and shows what still runs on them. */
+abstract class NodeStateCommand extends PrintingCommand {
+    @Command(name = "drain", description = "Keep new work off nodes. What they hold stays.")
+    static final class Drain extends NodeStateCommand {
+        @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for whoever looks at the node.")
+        @Nullable
+        String reason;
+
+        @Override
+        StateBody state() {
+            return new StateBody(StateBody.DRAINING, reason);
+        }
+    }
+
+    @Command(name = "resume", description = "Let drained nodes take work again.")
+    static final class Resume extends NodeStateCommand {
+        @Override
+        StateBody state() {
+            return new StateBody(StateBody.ACTIVE, null);
+        }
+    }
+
+    @Parameters(paramLabel = "NODES", arity = "1..*", description = "Names or host lists, such as n[01-04].")
+    List<String> nodes = new ArrayList<>();
+
+    abstract StateBody state();
+
+    @Override
+    final int execute() {
+        List<String> names = HostList.expand(nodes);
+        Require.that(!names.isEmpty(), "Name at least one node.");
+        names.forEach(ApiClient::node);
+        return printList(
+                "Changing nodes",
+                calls(names, node -> server.client().change("PUT", ApiClient.node(node) + "/state", state())),
+                NodeView.class,
+                new Table("NODE", "STATE", "ALLOCATIONS"),
+                (table, node) -> table.add(node.id(), node.state(), String.join(",", node.allocations())));
+    }
+}
