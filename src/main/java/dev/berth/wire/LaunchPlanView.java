@@ -19,11 +19,14 @@ public record LaunchPlanView(
             int nodeIndex,
             List<Integer> ranks,
 
-            @Schema(description = "The device indexes of each of ranks.")
-            List<List<Integer>> devicesByRank,
+            @Schema(description = "For each of ranks, its device indexes by resource name.")
+            List<Map<String, List<Integer>>> devicesByRank,
 
             Tree tree,
-            Map<String, String> env) {}
+            Map<String, String> env,
+
+            @Schema(description = "For each of ranks, the variables to set on top of env.")
+            List<Map<String, String>> envByRank) {}
 
     @Schema(name = "FanoutPlace", description = "A node's place in the fan-out tree.")
     public record Tree(

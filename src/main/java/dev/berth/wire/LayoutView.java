@@ -1,5 +1,6 @@
 package dev.berth.wire;
 
+import dev.berth.cluster.TpuLayout;
 import io.swagger.v3.oas.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -9,4 +10,9 @@ public record LayoutView(
         int chipsPerNode,
 
         @Schema(description = "Given only for a layout of several segments.") @Nullable
-        Integer nodesPerSegment) {}
+        Integer nodesPerSegment) {
+
+    public static LayoutView of(TpuLayout layout) {
+        return new LayoutView(layout.nodes(), layout.chipsPerNode(), Fields.unlessZero(layout.nodesPerSegment()));
+    }
+}

@@ -1,0 +1,40 @@
+package dev.berth.api;
+
+import dev.berth.engine.launch.LaunchPlan;
+import dev.berth.engine.launch.NodeLaunch;
+import dev.berth.engine.launch.TreePosition;
+import dev.berth.wire.LaunchPlanView;
+import java.util.AbstractList;
+import java.util.List;
+
+/** Puts a launch plan on the wire node by node, so that a large one is never held in memory whole. */
+final class LaunchPlans {
+    private LaunchPlans() {}
+
+    static LaunchPlanView view(LaunchPlan plan) {
+        List<NodeLaunch> nodes = plan.nodes();
+        return new LaunchPlanView(plan.nodeList(), plan.tasks(), plan.processMapping(), new AbstractList<>() {
+            @Override
+            public LaunchPlanView.NodePlan get(int index) {
+                return view(nodes.get(index));
+            }
+
+            @Override
+            public int size() {
+                return nodes.size();
+            }
+        });
+    }
+
+    private static LaunchPlanView.NodePlan view(NodeLaunch node) {
+        TreePosition tree = node.tree();
+        return new LaunchPlanView.NodePlan(
+                node.node(),
+                node.nodeIndex(),
+                node.ranks(),
+                node.devicesByRank(),
+                new LaunchPlanView.Tree(tree.parentIndex(), tree.descendants(), tree.depth(), tree.maxDepth()),
+                node.env(),
+                node.envByRank());
+    }
+}

@@ -1,0 +1,63 @@
+package dev.berth.api;
+
+import dev.berth.cluster.Require;
+import dev.berth.wire.Page;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One page of a list in id order. The cursor is the last id with {@code ~}, which no id holds, in place of {@code +},
+ * which a query string would turn into a space. It reads the same whether or not a client percent-encodes it.
+ */
+final class Paging {
+    static final int MAX_LIMIT = 1_000;
+    static final String LIMIT = "At most this many items, from 1 to 1,000; 1,000 if absent.";
+    static final String AFTER = "The next of the page before.";
+
+    private final int limit;
+    private final @Nullable String after;
+
+    Paging(@Nullable Integer limit, @Nullable String after) {
+        this.limit = Objects.requireNonNullElse(limit, MAX_LIMIT);
+        this.after = after == null || after.isEmpty() ? null : idInQuery("after", after.replace('~', '+'));
+        Require.inRange("limit", this.limit, 1, MAX_LIMIT);
+    }
+
+    /** No id holds a space, so a space was a {@code +} that the client did not encode. */
+    static String idInQuery(String parameter, String value) {
+        return Require.id(parameter, value.replace(' ', '+'));
+    }
+
+    <T> Page<T> of(NavigableSet<String> ids, Function<String, T> view) {
+        return of(ids, id -> true, view);
+    }
+
+    <T> Page<T> of(NavigableSet<String> ids, Predicate<String> wanted, Function<String, T> view) {
+        List<T> items = new ArrayList<>();
+        String last = "";
+        for (String id : after == null ? ids : ids.tailSet(after, false)) {
+            if (wanted.test(id)) {
+                if (items.size() == limit) {
+                    return new Page<>(items, last.replace('+', '~'));
+                }
+                items.add(view.apply(id));
+                last = id;
+            }
+        }
+        return new Page<>(items, null);
+    }
+
+    /** For a list so short that it needs no index. */
+    <T, V> Page<V> of(Stream<T> all, Function<T, String> name, Function<T, V> view) {
+        TreeMap<String, T> byName = new TreeMap<>();
+        all.forEach(item -> byName.put(name.apply(item), item));
+        return of(byName.navigableKeySet(), id -> view.apply(Objects.requireNonNull(byName.get(id))));
+    }
+}

@@ -1,0 +1,53 @@
+package dev.berth.api;
+
+import dev.berth.cluster.InvalidInput;
+import dev.berth.cluster.InventoryImport;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Warning;
+import dev.berth.inventory.slurm.SlurmImport;
+import dev.berth.ledger.Ledger;
+import dev.berth.ledger.Unnamed;
+import java.nio.file.Path;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.stereotype.Component;
+
+/** Imports the Slurm files in {@code berth.import} before the server listens. It never removes a node. */
+@Component
+class StartupImport implements InitializingBean {
+    private static final Logger LOG = LoggerFactory.getLogger(StartupImport.class);
+
+    private final Ledger ledger;
+    private final String directory;
+
+    StartupImport(Ledger ledger, @Value("${berth.import:}") String directory) {
+        this.ledger = ledger;
+        this.directory = directory;
+    }
+
+    @Override
+    public void afterPropertiesSet() {
+        if (directory.isBlank()) {
+            return;
+        }
+        try {
+            importFiles();
+        } catch (InvalidInput fault) {
+            throw fault.at("berth.import=" + directory);
+        }
+    }
+
+    private void importFiles() {
+        InventoryImport declared = SlurmImport.read(SlurmImport.filesIn(Path.of(directory)));
+        Outcome<List<Warning>> imported =
+                ledger.importInventory(declared, Unnamed.WARN, false).outcome();
+        if (!imported.isGranted()) {
+            throw new InvalidInput(imported.refusal().detail());
+        }
+        imported.value().forEach(warning -> LOG.warn("{}: {}", warning.code(), warning.message()));
+        LOG.info("Imported {} nodes from {}", declared.nodes().size(), directory);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.berth.api.http;
+
+import dev.berth.cluster.InvalidInput;
+import dev.berth.cluster.Require;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.springframework.core.MethodParameter;
+import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.method.HandlerMethod;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.HandlerMapping;
+
+/**
+ * Holds a URL to what its route declares, as the JSON reader does a body: passing over a misspelt {@code dryRun} would
+ * change the inventory. The path variables named here are ids, so no controller need check them.
+ */
+final class UrlCheck implements HandlerInterceptor {
+    private static final List<String> IDS = List.of("id", "name", "type");
+
+    @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        if (handler instanceof HandlerMethod route
+                && route.getBeanType().getPackageName().startsWith("dev.berth.api")) {
+            if (request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE) instanceof Map<?, ?> variables) {
+                checkIds(variables);
+            }
+            if (request.getQueryString() != null) {
+                checkQuery(request, route);
+            }
+        }
+        return true;
+    }
+
+    private static void checkIds(Map<?, ?> variables) {
+        for (String name : IDS) {
+            if (variables.get(name) instanceof String id) {
+                Require.id("The path's " + name, id);
+            }
+        }
+    }
+
+    private static void checkQuery(HttpServletRequest request, HandlerMethod route) {
+        Map<String, Class<?>> declared = declaredBy(route);
+        // A body sent as a form would show among the parameters; it is refused for its type further on.
+        String contentType = Objects.requireNonNullElse(request.getContentType(), "");
+        if (contentType.startsWith(MediaType.APPLICATION_FORM_URLENCODED_VALUE) && request.getContentLengthLong() > 0) {
+            return;
+        }
+        request.getParameterMap().forEach((name, values) -> {
+            if (!declared.containsKey(name)) {
+                throw new InvalidInput("Unknown query parameter " + Require.quote(name) + "; this route takes "
+                        + String.join(", ", declared.keySet()) + ".");
+            }
+            Require.that(values.length == 1, "The query parameter " + name + " is given more than once.");
+            boolean isSwitch = declared.get(name) == boolean.class || declared.get(name) == Boolean.class;
+            Require.that(!isSwitch || !values[0].isBlank(), "The query parameter " + name + " must be true or false.");
+        });
+    }
+
+    private static Map<String, Class<?>> declaredBy(HandlerMethod route) {
+        Map<String, Class<?>> declared = new TreeMap<>();
+        declared.put(Revisions.PARAMETER, long.class);
+        for (MethodParameter parameter : route.getMethodParameters()) {
+            RequestParam query = parameter.getParameterAnnotation(RequestParam.class);
+            if (query != null) {
+                String name = query.name().isEmpty() ? parameter.getParameter().getName() : query.name();
+                declared.put(name, parameter.getParameterType());
+            }
+        }
+        return declared;
+    }
+}

@@ -1,0 +1,101 @@
+package dev.berth.api.metrics;
+
+import dev.berth.cluster.ChunkDomain;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.GroupShape;
+import dev.berth.cluster.GroupState;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.index.NodeClass;
+import dev.berth.cluster.index.NodeTree;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Counts one snapshot's nodes, devices and free chunks. A class of idle, healthy nodes is counted in one step. */
+final class FleetCensus {
+    /** Types are callers' text, so those past this many are summed under one label. */
+    static final int MAX_KINDS = 100;
+
+    private static final Kind OTHER = new Kind("other", "other");
+
+    record Kind(String resource, String type) {}
+
+    /** Each device is in one of free, held, unhealthy and unavailable. */
+    static final class Devices {
+        long free;
+        long held;
+        long unhealthy;
+        /** Usable, but on a node that takes no new work. */
+        long unavailable;
+        /** Those of the free that share their node with a held device. */
+        long stranded;
+        /** Those of the held that have failed. */
+        long degraded;
+
+        final Map<Integer, Long> freeChunksBySize = new TreeMap<>();
+    }
+
+    final Map<Node.Status, Long> nodes = new EnumMap<>(Node.Status.class);
+    final Map<Kind, Devices> devices = new HashMap<>();
+
+    FleetCensus(Cluster cluster) {
+        for (Node.Status status : Node.Status.values()) {
+            nodes.put(status, 0L);
+        }
+        for (NodeClass alike : cluster.classes()) {
+            Node first = alike.first();
+            nodes.merge(first.status(), (long) alike.size(), Long::sum);
+            if (first.available().freeDevices() == alike.shape().idle().freeDevices()) {
+                count(first, alike.size());
+            } else {
+                IntStream.range(0, alike.cellCount()).forEach(cell -> countEach(alike.tree(cell)));
+            }
+        }
+    }
+
+    private void countEach(@Nullable NodeTree tree) {
+        if (tree != null) {
+            countEach(tree.left());
+            count(tree.node(), 1);
+            countEach(tree.right());
+        }
+    }
+
+    private void count(Node node, long times) {
+        List<GroupShape> groups = node.shape().groups();
+        boolean takesWork = node.status() == Node.Status.IDLE || node.status() == Node.Status.IN_USE;
+        boolean holdsDevice = IntStream.range(0, groups.size())
+                .anyMatch(group -> node.available().group(group).held().size() > 0);
+        for (int group = 0; group < groups.size(); group++) {
+            GroupShape shape = groups.get(group);
+            if (shape.countOnly()) {
+                continue;
+            }
+            GroupState state = node.available().group(group);
+            Devices sums = sumsOf(shape);
+            long usable = times * state.free();
+            long unhealthy = times * state.faulty().minus(state.held()).size();
+            sums.held += times * state.held().size();
+            sums.unhealthy += unhealthy;
+            sums.degraded += times * state.faulty().size() - unhealthy;
+            sums.free += takesWork ? usable : 0;
+            sums.unavailable += takesWork ? 0 : usable;
+            sums.stranded += takesWork && holdsDevice ? usable : 0;
+            ChunkDomain domain = shape.domain();
+            for (int level = 0; domain != null && level < domain.levels(); level++) {
+                long chunks = takesWork ? times * domain.freeChunks(state.usable(), level) : 0;
+                sums.freeChunksBySize.merge(domain.size(level), chunks, Long::sum);
+            }
+        }
+    }
+
+    private Devices sumsOf(GroupShape shape) {
+        Kind kind = new Kind(shape.name(), shape.typeKey());
+        boolean fits = devices.size() < MAX_KINDS || devices.containsKey(kind);
+        return devices.computeIfAbsent(fits ? kind : OTHER, unused -> new Devices());
+    }
+}

@@ -1,0 +1,78 @@
+package dev.berth.api.metrics;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.ledger.Ledger;
+import dev.berth.wire.AllocationView;
+import dev.berth.wire.NodeView;
+import io.prometheus.metrics.model.registry.MultiCollector;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.stereotype.Component;
+
+/** The fleet's gauges, worked out at each scrape from one snapshot: they agree with each other and cost a write nothing. */
+@Component
+final class FleetGauges implements MultiCollector, InitializingBean {
+    private final Ledger ledger;
+    private final ObjectProvider<PrometheusRegistry> prometheus;
+
+    FleetGauges(Ledger ledger, ObjectProvider<PrometheusRegistry> prometheus) {
+        this.ledger = ledger;
+        this.prometheus = prometheus;
+    }
+
+    @Override
+    public void afterPropertiesSet() {
+        prometheus.ifAvailable(registry -> registry.register(this));
+    }
+
+    @Override
+    public MetricSnapshots collect() {
+        Cluster cluster = ledger.snapshot();
+        FleetCensus census = new FleetCensus(cluster);
+        Family nodes = new Family("berth_nodes", "Nodes by status");
+        Family allocations = new Family("berth_allocations", "Allocations by state");
+        Family devices = new Family("berth_devices", "Devices; each is free, held, unhealthy or unavailable");
+        Family stranded = new Family("berth_devices_stranded", "Free devices on nodes where some device is held");
+        Family degraded = new Family("berth_devices_degraded", "Held devices that are unhealthy");
+        Family chunks = new Family("berth_free_chunks", "Wholly free chunks of each size");
+
+        census.nodes.forEach((status, count) -> nodes.add(Labels.of("status", NodeView.statusOf(status)), count));
+        int expired = cluster.expiredAllocationIds().size();
+        allocations.add(
+                Labels.of("state", AllocationView.ACTIVE), cluster.allocations().size() - expired);
+        allocations.add(Labels.of("state", AllocationView.EXPIRED), expired);
+        census.devices.forEach((kind, sums) -> {
+            Labels labels = Labels.of("resource", kind.resource(), "type", kind.type());
+            devices.add(labels.add("state", "free"), sums.free);
+            devices.add(labels.add("state", "held"), sums.held);
+            devices.add(labels.add("state", "unhealthy"), sums.unhealthy);
+            devices.add(labels.add("state", "unavailable"), sums.unavailable);
+            stranded.add(labels, sums.stranded);
+            degraded.add(labels, sums.degraded);
+            sums.freeChunksBySize.forEach((size, count) -> chunks.add(labels.add("size", size.toString()), count));
+        });
+        MetricSnapshots.Builder all = MetricSnapshots.builder();
+        Stream.of(nodes, allocations, devices, stranded, degraded, chunks)
+                .forEach(family -> all.metricSnapshot(family.gauge.build()));
+        return all.build();
+    }
+
+    private record Family(GaugeSnapshot.Builder gauge) {
+        Family(String name, String help) {
+            this(GaugeSnapshot.builder().name(name).help(help));
+        }
+
+        void add(Labels labels, long value) {
+            gauge.dataPoint(GaugeDataPointSnapshot.builder()
+                    .labels(labels)
+                    .value((double) value)
+                    .build());
+        }
+    }
+}
