@@ -8,25 +8,29 @@ import org.pcollections.PMap;
  * Sums over the fleet, from which the {@code pack} policy learns what jobs look like.
  *
  * @param devices devices held; {@code cpus} and {@code memoryMib} are what their holders hold beside them
- * @param free for each {@link GroupShape#kindKey}, its usable devices
- * @param typed for each kind, its devices held by jobs that named a type
  */
-public record Usage(long devices, long cpus, long memoryMib, PMap<String, Long> free, PMap<String, Long> typed) {
-    static final Usage NONE = new Usage(0, 0, 0, HashTreePMap.empty(), HashTreePMap.empty());
+public record Usage(long devices, long cpus, long memoryMib, PMap<String, ResourceUsage> byResource) {
+    static final Usage NONE = new Usage(0, 0, 0, HashTreePMap.empty());
 
-    /** The sums with this node's free devices added ({@code sign} 1) or taken out (-1). */
+    public ResourceUsage of(String resource) {
+        return byResource.getOrDefault(resource, ResourceUsage.NONE);
+    }
+
+    /** The sums with this node's free devices added ({@code sign} 1) or taken out (-1), if it takes new work. */
     Usage after(Node node, int sign) {
-        PMap<String, Long> sums = free;
+        if (node.status() != Node.Status.IDLE && node.status() != Node.Status.IN_USE) {
+            return this;
+        }
+        Usage sums = this;
         List<GroupShape> groups = node.shape().groups();
-        for (int group = 0; group < groups.size(); group++) {
-            if (!groups.get(group).countOnly()) {
-                sums = add(
-                        sums,
-                        groups.get(group).kindKey(),
-                        sign * node.available().group(group).free());
+        for (int at = 0; at < groups.size(); at++) {
+            GroupShape group = groups.get(at);
+            long free = node.available().group(at).free();
+            if (!group.countOnly() && free > 0) {
+                sums = sums.with(group.name(), sums.of(group.name()).withFree(group, free, sign));
             }
         }
-        return new Usage(devices, cpus, memoryMib, sums, typed);
+        return sums;
     }
 
     /** The sums with this share added ({@code sign} 1) or taken out (-1). */
@@ -35,34 +39,32 @@ public record Usage(long devices, long cpus, long memoryMib, PMap<String, Long> 
         if (count == 0) {
             return this;
         }
-        PMap<String, Long> sums = typed;
-        for (Grant grant : share.resources()) {
-            if (namesType(claim, grant.name())) {
-                String kind = DeviceGroup.label(grant.name(), DeviceGroup.typeKey(grant.type()));
-                sums = add(sums, kind, (long) sign * grant.devices().size());
-            }
-        }
-        return new Usage(
+        Usage sums = new Usage(
                 devices + (long) sign * count,
                 cpus + (long) sign * share.cpus().size(),
                 memoryMib + sign * share.memoryMib(),
-                free,
-                sums);
+                byResource);
+        for (Grant grant : share.resources()) {
+            if (!grant.devices().isEmpty()) {
+                boolean typed = namesType(claim, grant.name());
+                sums = sums.with(grant.name(), sums.of(grant.name()).withHeld(grant, typed, sign));
+            }
+        }
+        return sums;
+    }
+
+    private Usage with(String resource, ResourceUsage sums) {
+        boolean gone = sums.held() == 0 && sums.free() == 0;
+        return new Usage(devices, cpus, memoryMib, gone ? byResource.minus(resource) : byResource.plus(resource, sums));
     }
 
     private static boolean namesType(Claim claim, String resource) {
         Request request = claim.request();
-        return request != null
-                && request.resources().stream()
-                        .anyMatch(wanted -> wanted.name().equals(resource)
-                                && !wanted.types().isEmpty());
-    }
-
-    private static PMap<String, Long> add(PMap<String, Long> sums, String kind, long amount) {
-        long sum = sums.getOrDefault(kind, 0L) + amount;
-        if (amount == 0) {
-            return sums;
+        for (ResourceRequest wanted : request == null ? List.<ResourceRequest>of() : request.resources()) {
+            if (wanted.name().equals(resource) && !wanted.types().isEmpty()) {
+                return true;
+            }
         }
-        return sum == 0 ? sums.minus(kind) : sums.plus(kind, sum);
+        return false;
     }
 }

@@ -2,22 +2,27 @@ package dev.berth.engine.place;
 
 import dev.berth.cluster.Availability;
 import dev.berth.cluster.GroupShape;
+import dev.berth.cluster.ResourceUsage;
 import dev.berth.cluster.Shape;
 import dev.berth.cluster.Usage;
 import dev.berth.cluster.index.Cell;
 import dev.berth.engine.chunk.DeviceSource;
 
 /**
- * What placing a job on a node costs the jobs to come, under {@code pack}. It has two parts: the growth in free devices
- * that lack the cores or memory of an average job, and a price for using a type that other jobs ask for by name.
+ * What placing a job on a node costs the jobs to come, under {@code pack}: the growth in free devices that lack the
+ * cores or memory of an average job, and a price for using up a type or a whole node that will be scarce.
+ *
+ * <p>A job that says when it will end also pays for opening a node, and its cost is rounded to whole devices. Small
+ * differences then give way to the next key of the {@link Rank}, which puts jobs that end together on one node.
  */
 final class PackCost implements Ranking.ClassCost {
-    private static final double PRICE_WEIGHT = 8;
-    private static final double RESOLUTION = 1e6;
+    private static final double SCARCITY_WEIGHT = 8;
+    private static final double FINE_RESOLUTION = 1e6;
 
     private final double freeDevices;
     private final double wantedDevices;
     private final double price;
+    private final double resolution;
 
     // Cores and memory are measured in the devices that they would serve, going by the jobs that are running.
     private final double servedByCoreEighth;
@@ -28,21 +33,26 @@ final class PackCost implements Ranking.ClassCost {
     /** For the class of nodes that have this left. */
     PackCost(Usage usage, ShapeDemand demand, Availability available) {
         Shape shape = demand.shape();
+        boolean ends = demand.job().request().expectedEnd() != null;
         long wanted = 0;
         double priced = 0;
         for (int resource = 0; resource < demand.job().request().resources().size(); resource++) {
             DeviceSource source = demand.source(resource, available);
             GroupShape group = source == null ? null : shape.groups().get(source.group());
             if (source != null && group != null && !group.countOnly()) {
-                long typed = usage.typed().getOrDefault(group.kindKey(), 0L);
-                long free = typed == 0 ? 0 : usage.free().getOrDefault(group.kindKey(), 0L);
+                ResourceUsage sums = usage.of(group.name());
                 wanted += source.amount();
-                priced += PRICE_WEIGHT * source.amount() * ((double) typed / Math.max(1, typed + free));
+                priced += SCARCITY_WEIGHT * source.amount() * Scarcity.ofType(sums, group.typeKey());
+                if (available.group(source.group()).free() == group.devices()) {
+                    double scarcity = Scarcity.ofWholeNodes(sums, group.devices());
+                    priced += group.devices() * (SCARCITY_WEIGHT * scarcity + (ends ? 1 : 0));
+                }
             }
         }
         freeDevices = demand.freeDevices(available);
         wantedDevices = demand.job().request().exclusive() ? freeDevices : (double) wanted;
         price = priced;
+        resolution = ends ? 1 : FINE_RESOLUTION;
         double perCore = ratio(usage.devices() * shape.processors().threadsPerCore(), usage.cpus());
         double perMib = ratio(usage.devices(), usage.memoryMib());
         servedByCoreEighth = perCore * shape.processors().cores() / Cell.PARTS;
@@ -60,7 +70,7 @@ final class PackCost implements Ranking.ClassCost {
                 freeDevices - wantedDevices,
                 Math.max(0, byCores - servedByWantedCores),
                 Math.max(0, byMemory - servedByWantedMemory));
-        return Math.round((after * after - before * before + price) * RESOLUTION);
+        return Math.round((after * after - before * before + price) * resolution);
     }
 
     /** The free devices that the free cores or memory cannot serve. What is not counted starves nothing. */
