@@ -1,0 +1,28 @@
+package dev.berth.simulate;
+
+import dev.berth.cluster.DeviceGroup;
+import dev.berth.cluster.Grant;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Share;
+import java.util.List;
+
+/** The devices that a replay's measures count. */
+final class Accelerators {
+    static final List<String> NAMES = List.of(DeviceGroup.GPU, DeviceGroup.TPU);
+
+    private Accelerators() {}
+
+    static long on(Node node) {
+        return node.hardware().groups().stream()
+                .filter(group -> NAMES.contains(group.name()))
+                .mapToLong(DeviceGroup::count)
+                .sum();
+    }
+
+    static long in(Share share) {
+        return share.resources().stream()
+                .filter(grant -> NAMES.contains(grant.name()))
+                .mapToLong(Grant::count)
+                .sum();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.berth.simulate;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Claim;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.Share;
+import dev.berth.engine.place.Placer;
+import java.util.List;
+import java.util.Objects;
+
+/** Decides as the server does, with the same engine on the same snapshots. */
+final class EngineScheduler implements Scheduler {
+    private final Replay.Options options;
+    private final Occupancy occupancy;
+    private Cluster cluster;
+
+    EngineScheduler(Cluster fleet, Replay.Options options, Occupancy occupancy) {
+        this.cluster = fleet;
+        this.options = options;
+        this.occupancy = occupancy;
+    }
+
+    @Override
+    public boolean start(int serial, Job job) {
+        Request request = job.request().toBuilder()
+                .policy(options.policy())
+                .expectedEnd(options.ends().of(job))
+                .build();
+        Outcome<Placement> placed = Placer.place(cluster, request);
+        if (placed.isGranted()) {
+            hold(Allocation.of(id(serial), new Claim(request, List.of(), null, 0, true, 0, false), placed.value()));
+        }
+        return placed.isGranted();
+    }
+
+    @Override
+    public void finish(int serial, Job job) {
+        release(id(serial));
+    }
+
+    private void hold(Allocation allocation) {
+        cluster = cluster.apply(new Change.AllocationStored(allocation));
+        count(allocation, 1);
+    }
+
+    private Allocation release(String id) {
+        Allocation allocation = Objects.requireNonNull(cluster.allocation(id));
+        cluster = cluster.apply(new Change.AllocationRemoved(id));
+        count(allocation, -1);
+        return allocation;
+    }
+
+    private void count(Allocation allocation, int sign) {
+        for (Share share : allocation.placement().shares()) {
+            occupancy.hold(share.node(), sign * Accelerators.in(share));
+        }
+    }
+
+    /** All of one length, so that ids sort as the jobs arrived. */
+    private static String id(int serial) {
+        return Long.toString(10L * Trace.MAX_JOBS + serial);
+    }
+}

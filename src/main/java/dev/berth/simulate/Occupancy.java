@@ -1,0 +1,39 @@
+package dev.berth.simulate;
+
+import dev.berth.cluster.Cluster;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Counts the fleet's free devices, and those of them that are stranded on nodes where another is held. */
+final class Occupancy {
+    private final Cluster fleet;
+    private final Map<String, Long> heldByNode = new HashMap<>();
+    private long free;
+    private long stranded;
+
+    Occupancy(Trace trace) {
+        fleet = trace.fleet;
+        free = trace.deviceCount();
+    }
+
+    /** A negative count gives devices back. Recorded jobs may overlap by more than a node has. */
+    void hold(String node, long devices) {
+        long total = Accelerators.on(fleet.knownNode(node));
+        long after = heldByNode.merge(node, devices, Long::sum);
+        long before = after - devices;
+        free += Math.min(before, total) - Math.min(after, total);
+        stranded += strandedAt(after, total) - strandedAt(before, total);
+    }
+
+    long free() {
+        return free;
+    }
+
+    long stranded() {
+        return stranded;
+    }
+
+    private static long strandedAt(long held, long total) {
+        return held == 0 ? 0 : Math.max(0, total - held);
+    }
+}

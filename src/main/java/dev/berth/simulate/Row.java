@@ -1,0 +1,47 @@
+package dev.berth.simulate;
+
+import dev.berth.cluster.InvalidInput;
+import dev.berth.cluster.Require;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One row of a {@link Sheet}. */
+record Row(Sheet sheet, List<String> cells) {
+    /** Three zeros after the mark are left out: 1.000 is one to some spreadsheets and a thousand to others. */
+    private static final Pattern PLAIN = Pattern.compile("([0-9]{1,18})([.,]00?)?");
+
+    private static final Pattern SPACED = Pattern.compile("([1-9][0-9]{0,2}(?:[ \u202f'][0-9]{3}){1,5})([.,]00?)?");
+    private static final Pattern WITH_COMMAS = Pattern.compile("([1-9][0-9]{0,2}(?:,[0-9]{3}){1,5})(\\.00?)?");
+
+    boolean has(String column) {
+        return sheet.placeOf(column) >= 0;
+    }
+
+    /** Empty where there is no such column. */
+    String text(String column) {
+        int place = sheet.placeOf(column);
+        return place < 0 ? "" : cells.get(place);
+    }
+
+    long number(String column, long min, long max, long ifEmpty) {
+        return text(column).isEmpty() ? ifEmpty : number(column, min, max);
+    }
+
+    long number(String column, long min, long max) {
+        String text = text(column);
+        Matcher form = PLAIN.matcher(text);
+        if (!form.matches()
+                && !form.usePattern(SPACED).matches()
+                && !(sheet.commaGroupsDigits() && form.usePattern(WITH_COMMAS).matches())) {
+            throw new InvalidInput(
+                    column + " is " + Require.quote(text) + ", but must be a whole number in plain digits.");
+        }
+        long number = 0;
+        for (char digit : form.group(1).toCharArray()) {
+            number = Character.isDigit(digit) ? 10 * number + (digit - '0') : number;
+        }
+        Require.inRange(column, number, min, max);
+        return number;
+    }
+}

@@ -1,0 +1,116 @@
+package dev.berth.simulate;
+
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.HostList;
+import dev.berth.cluster.InventoryImport;
+import dev.berth.cluster.Limits;
+import dev.berth.cluster.NodeFacts;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.Require;
+import dev.berth.cluster.ResourceRequest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads a trace from {@code sacct --parsable2}. A job arrives when Slurm started it, since a replay has no queue. */
+public final class SacctTrace {
+    private static final List<String> COLUMNS = List.of("JobID", "Start", "End", "AllocTRES");
+    private static final String PARTITION_LABEL = "slurm/partition.";
+
+    private final Cluster fleet;
+    private final Set<String> labelKeys = new HashSet<>();
+    private final List<Job> jobs = new ArrayList<>();
+    private final Map<String, Integer> jobsByRemark = new LinkedHashMap<>();
+
+    private SacctTrace(InventoryImport site) {
+        Require.that(!site.nodes().isEmpty(), "The Slurm files declare no nodes; slurm.conf must be among them.");
+        List<Change> changes = new ArrayList<>();
+        for (InventoryImport.Declaration node : site.nodes()) {
+            changes.add(new Change.NodeStored(NodeFacts.of(node.id(), node.spec())));
+            labelKeys.addAll(node.spec().labels().keySet());
+        }
+        site.topologies().forEach(topology -> changes.add(new Change.TopologyStored(topology)));
+        fleet = Cluster.EMPTY.apply(changes, 0);
+    }
+
+    /** Every declared node takes part: its state today says nothing of the days that the trace covers. */
+    public static Trace read(Path file, InventoryImport site) throws IOException {
+        SacctTrace reader = new SacctTrace(site);
+        Sheet.read(file, COLUMNS, reader::add);
+        List<String> notes = new ArrayList<>();
+        reader.jobsByRemark.forEach((remark, count) -> notes.add(remark + ": " + count + "."));
+        Require.that(!reader.jobs.isEmpty(), (file + " has no job to replay. " + String.join(" ", notes)).strip());
+        site.warnings().forEach(warning -> notes.add(warning.message()));
+        return new Trace(reader.fleet, reader.jobs, notes);
+    }
+
+    private void add(Row row) {
+        boolean step = row.text("JobID").contains(".");
+        if (step) {
+            return;
+        }
+        long start = SacctTimes.time(row, "Start");
+        Tres held = new Tres("AllocTRES", row.text("AllocTRES"));
+        if (start == Job.NEVER || held.isEmpty()) {
+            remark("Jobs left out because they never started");
+            return;
+        }
+        List<String> ranOn = HostList.expand(row.text("NodeList"));
+        if (ranOn.stream().anyMatch(node -> fleet.node(node) == null)) {
+            remark("Jobs left out because they ran on nodes that the Slurm files do not declare");
+            return;
+        }
+        // Local time runs backwards once a year.
+        long end = Math.max(start, SacctTimes.time(row, "End"));
+        long devices = Accelerators.NAMES.stream().mapToLong(held::devices).sum();
+        jobs.add(new Job(start, end, devices, request(row, held, start, ranOn), ranOn));
+        Require.atMost("jobs or more", jobs.size(), Trace.MAX_JOBS);
+    }
+
+    private Request request(Row row, Tres held, long start, List<String> ranOn) {
+        long nodes = ranOn.isEmpty() ? held.count("node") : ranOn.size();
+        Require.inRange("AllocTRES's node count", nodes, 1, Limits.NODES);
+        long cpus = held.count("cpu") / nodes;
+        Require.inRange("AllocTRES's CPUs for each node", cpus, 0, Limits.CPUS_PER_NODE);
+        long limit = SacctTimes.duration(row, "Timelimit");
+        String partition = PARTITION_LABEL + row.text("Partition");
+        return Request.builder()
+                .nodes((int) nodes)
+                .resources(resources(row, held, nodes))
+                .cpusPerNode((int) cpus)
+                .memoryMibPerNode(held.memoryMib() / nodes)
+                .nodeLabels(labelKeys.contains(partition) ? Map.of(partition, Set.of("true")) : Map.of())
+                .expectedEnd(limit == Job.NEVER ? null : Instant.ofEpochSecond(start + limit))
+                .build();
+    }
+
+    /** AllocTRES names the type that a job happened to get; only ReqTRES says whether it had to have it. */
+    private List<ResourceRequest> resources(Row row, Tres held, long nodes) {
+        Tres asked = new Tres("ReqTRES", row.text("ReqTRES"));
+        List<ResourceRequest> resources = new ArrayList<>();
+        for (String name : Accelerators.NAMES) {
+            long count = held.devices(name);
+            if (count == 0) {
+                continue;
+            }
+            if (!row.has("ReqTRES") && !held.types(name).isEmpty()) {
+                remark("Jobs taken to accept any device type, for want of a ReqTRES column");
+            }
+            boolean even = count % nodes == 0;
+            resources.add(
+                    new ResourceRequest(name, asked.types(name), even ? count / nodes : 0, 0, 0, even ? 0 : count));
+        }
+        return resources;
+    }
+
+    private void remark(String remark) {
+        jobsByRemark.merge(remark, 1, Integer::sum);
+    }
+}

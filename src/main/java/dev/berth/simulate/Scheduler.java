@@ -1,0 +1,14 @@
+package dev.berth.simulate;
+
+/** Whatever gives a replay's jobs their nodes. A job is known by its place in the trace. */
+interface Scheduler {
+    /** Whether the job got a place; if not, it is gone for good. */
+    boolean start(int serial, Job job);
+
+    void finish(int serial, Job job);
+
+    /** How often a running job was moved to make room. */
+    default int moves() {
+        return 0;
+    }
+}

@@ -1,0 +1,152 @@
+package dev.berth.simulate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.berth.cluster.InvalidInput;
+import dev.berth.cluster.Require;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVException;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.io.input.BOMInputStream;
+
+/**
+ * A table in a text file, as a spreadsheet or sacct saves it. The header is the first line that names the required
+ * columns, and it shows the separator; whatever stands above it is a title.
+ */
+final class Sheet {
+    private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+    private static final int MAX_TITLE_LINES = 100;
+
+    private final Path file;
+    private final char separator;
+    private final List<String> columns;
+    private final int headerLine;
+
+    private Sheet(Path file, char separator, String header, int headerLine) {
+        this.file = file;
+        this.separator = separator;
+        this.columns = Arrays.stream(header.split(Pattern.quote(String.valueOf(separator)), -1))
+                .map(Sheet::key)
+                .toList();
+        this.headerLine = headerLine;
+    }
+
+    /** Hands over each row; an {@link InvalidInput} from {@code reader} is said to be at that row's line. */
+    static void read(Path file, List<String> required, Consumer<Row> reader) throws IOException {
+        if (Files.isDirectory(file)) {
+            throw new InvalidInput(file + " is a directory; name a file.");
+        }
+        try (BOMInputStream bytes = BOMInputStream.builder()
+                        .setInputStream(Files.newInputStream(file))
+                        .get();
+                BufferedReader text = new BufferedReader(new InputStreamReader(bytes, UTF_8))) {
+            findHeader(file, text, required).readRows(text, reader);
+        }
+    }
+
+    /** The column's place, or -1. */
+    int placeOf(String column) {
+        String key = key(column);
+        int place = columns.indexOf(key);
+        if (place != columns.lastIndexOf(key)) {
+            throw new InvalidInput("The header names " + column + " twice; keep one.");
+        }
+        return place;
+    }
+
+    /** A spreadsheet that writes decimal commas does not separate cells by commas. */
+    boolean commaGroupsDigits() {
+        return separator == ',';
+    }
+
+    private static Sheet findHeader(Path file, BufferedReader text, List<String> required) throws IOException {
+        List<String> fewestMissing = required;
+        String line = text.readLine();
+        for (int number = 1; line != null && number <= MAX_TITLE_LINES; number++, line = text.readLine()) {
+            for (char separator : SEPARATORS) {
+                Sheet sheet = new Sheet(file, separator, line, number);
+                List<String> missing = required.stream()
+                        .filter(column -> !sheet.columns.contains(key(column)))
+                        .toList();
+                if (missing.isEmpty()) {
+                    return sheet;
+                }
+                fewestMissing = missing.size() < fewestMissing.size() ? missing : fewestMissing;
+            }
+        }
+        throw new InvalidInput(file + ": The header lacks " + String.join(", ", fewestMissing)
+                + ". The file must be UTF-8 text with a line that names " + String.join(", ", required) + ".");
+    }
+
+    private void readRows(BufferedReader text, Consumer<Row> reader) throws IOException {
+        // Slurm quotes nothing, so a quote in a job's name is only a character.
+        CSVFormat format = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(separator)
+                .setQuote(separator == '|' ? null : '"')
+                .setIgnoreSurroundingSpaces(separator != '\t')
+                .setIgnoreEmptyLines(false)
+                .get();
+        long line = headerLine + 1L;
+        try (CSVParser parser = format.parse(text)) {
+            for (CSVRecord record : parser) {
+                List<String> cells =
+                        new ArrayList<>(record.stream().map(Sheet::trimmed).toList());
+                if (holdsData(cells)) {
+                    requireWidth(cells);
+                    cells.addAll(Collections.nCopies(Math.max(0, columns.size() - cells.size()), ""));
+                    reader.accept(new Row(this, cells));
+                }
+                line = headerLine + parser.getCurrentLineNumber() + 1;
+            }
+        } catch (InvalidInput fault) {
+            throw fault.at(file + " line " + line);
+        } catch (UncheckedIOException fault) {
+            if (fault.getCause() instanceof CSVException) {
+                throw new InvalidInput(file + " line " + line + ": A quoted cell is not closed properly.");
+            }
+            throw fault;
+        }
+    }
+
+    /** Not an empty row, a comment, or the header again where two exports were joined. */
+    private boolean holdsData(List<String> cells) {
+        boolean header = key(cells.get(0)).equals(columns.get(0))
+                && cells.stream().map(Sheet::key).toList().equals(columns);
+        return !header && !cells.get(0).startsWith("#") && !cells.stream().allMatch(String::isEmpty);
+    }
+
+    private void requireWidth(List<String> cells) {
+        Require.that(
+                cells.stream().skip(columns.size()).allMatch(String::isEmpty),
+                "The row has more cells than the header; a cell may hold an unquoted separator.");
+    }
+
+    private static String trimmed(String cell) {
+        return cell.replace('\u00a0', ' ').strip();
+    }
+
+    /** "GPU type", "gpu_type" and "GpuType" are one column. */
+    private static String key(String name) {
+        StringBuilder key = new StringBuilder();
+        name.toLowerCase(Locale.ROOT)
+                .codePoints()
+                .filter(Character::isLetterOrDigit)
+                .forEach(key::appendCodePoint);
+        return key.toString();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.berth.simulate;
+
+import dev.berth.cluster.Cluster;
+import java.util.Comparator;
+import java.util.List;
+
+/** An idle fleet and the jobs that come to it. */
+public final class Trace {
+    static final int MAX_JOBS = 2_000_000;
+
+    final Cluster fleet;
+
+    /** By arrival, then in the order of the file. */
+    final List<Job> jobs;
+
+    private final List<String> notes;
+
+    Trace(Cluster fleet, List<Job> jobs, List<String> notes) {
+        this.fleet = fleet;
+        this.jobs = jobs.stream().sorted(Comparator.comparingLong(Job::arrive)).toList();
+        this.notes = List.copyOf(notes);
+    }
+
+    public int nodeCount() {
+        return fleet.nodeCount();
+    }
+
+    public long deviceCount() {
+        return fleet.nodes().mapToLong(Accelerators::on).sum();
+    }
+
+    public int jobCount() {
+        return jobs.size();
+    }
+
+    /** What the reader left out or had to assume. */
+    public List<String> notes() {
+        return notes;
+    }
+
+    /** Whether it says where every job really ran. */
+    public boolean isRecorded() {
+        return jobs.stream().noneMatch(job -> job.ranOn().isEmpty());
+    }
+
+    /** Whether work only piles up, so that the question is how much of the fleet can be handed out. */
+    boolean onlyFills() {
+        return jobs.stream().allMatch(job -> job.deviceSeconds() == 0);
+    }
+}

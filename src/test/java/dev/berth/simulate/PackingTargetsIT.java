@@ -1,0 +1,91 @@
+package dev.berth.simulate;
+
+import static dev.berth.simulate.TraceFiles.replay;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.cluster.Policy;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.ResourceRequest;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Holds {@code pack} to its targets on the public traces of Alibaba (fill) and Microsoft (churn). */
+class PackingTargetsIT {
+    private static final Path TRACES = Path.of("../shared/traces");
+
+    @Test
+    void aFillingFleetIsHandedOutAlmostToItsBound() throws IOException {
+        Measures pack = replay(trace("fill"), Policy.PACK, Ends.ESTIMATE).measures();
+
+        assertThat(pack.left100()).isBetween(270L, 285L);
+        assertThat(pack.left130()).isLessThanOrEqualTo(16);
+    }
+
+    @Test
+    void fewDevicesAreStrandedWhileJobsComeAndGo() throws IOException {
+        Measures pack = replay(trace("churn"), Policy.PACK, Ends.ESTIMATE).measures();
+
+        assertThat(pack.stranded()).isLessThanOrEqualTo(BigDecimal.valueOf(19));
+        assertThat(pack.servedPercent()).isGreaterThanOrEqualTo(BigDecimal.valueOf(87));
+    }
+
+    @Test
+    void fewDevicesAreStrandedEvenIfNoJobSaysWhenItEnds() throws IOException {
+        Measures pack = replay(trace("churn"), Policy.PACK, Ends.NONE).measures();
+
+        assertThat(pack.stranded()).isLessThanOrEqualTo(BigDecimal.valueOf(24));
+        assertThat(pack.servedPercent()).isGreaterThanOrEqualTo(BigDecimal.valueOf(87));
+    }
+
+    @Test
+    void packBeatsFirstFitWhereFewJobsNameAType() throws IOException {
+        Trace fill = trace("fill");
+        long pack = 0;
+        long firstFit = 0;
+        for (int seed = 1; seed <= 4; seed++) {
+            Trace variant = resampledWithFewTypes(fill, new Random(seed));
+            pack += left100(variant, Policy.PACK);
+            firstFit += left100(variant, Policy.FIRST_FIT);
+        }
+
+        assertThat(pack).isLessThan(firstFit);
+    }
+
+    @Test
+    void theMeasuresAgreeWithAnIndependentModelOfFirstFit() throws IOException {
+        Measures firstFit = replay(trace("fill"), Policy.FIRST_FIT, Ends.NONE).measures();
+
+        assertThat(List.of(firstFit.left100(), firstFit.left130())).containsExactly(290L, 37L);
+    }
+
+    private static long left100(Trace trace, Policy policy) {
+        return Objects.requireNonNull(
+                replay(trace, policy, Ends.NONE).measures().left100());
+    }
+
+    /** A third of the trace's jobs name a type; one in six of those still does. */
+    private static Trace resampledWithFewTypes(Trace trace, Random random) {
+        List<Job> jobs = new ArrayList<>();
+        for (long missing = trace.deviceCount(); missing > 0; ) {
+            Job job = trace.jobs.get(random.nextInt(trace.jobCount()));
+            Request request = job.devices() == 0 || random.nextInt(6) == 0
+                    ? job.request()
+                    : job.request().toBuilder()
+                            .resources(ResourceRequest.perNode("gpu", job.devices()))
+                            .build();
+            jobs.add(new Job(jobs.size(), Job.NEVER, job.devices(), request, List.of()));
+            missing -= job.devices();
+        }
+        return new Trace(trace.fleet, jobs, List.of());
+    }
+
+    private static Trace trace(String name) throws IOException {
+        return CsvTrace.read(TRACES.resolve(name + "-nodes.csv"), TRACES.resolve(name + "-jobs.csv"));
+    }
+}

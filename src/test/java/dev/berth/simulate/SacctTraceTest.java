@@ -1,0 +1,100 @@
+package dev.berth.simulate;
+
+import static dev.berth.Fleet.gpus;
+import static dev.berth.Fleet.gpusPerNode;
+import static dev.berth.Fleet.spec;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.berth.cluster.InventoryImport;
+import dev.berth.cluster.InventoryImport.Declaration;
+import dev.berth.cluster.NodeSpec;
+import dev.berth.cluster.Policy;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.ResourceRequest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SacctTraceTest {
+    private static final NodeSpec NODE = spec(gpus("a100", 4)).withLabels(Map.of("slurm/partition.gpu", "true"));
+    private static final InventoryImport SITE = new InventoryImport(
+            List.of(new Declaration("g1", NODE, null), new Declaration("g2", NODE, "down")),
+            List.of(),
+            List.of(),
+            List.of());
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void aJobAsksForWhatItHeldAndOfTheTypeThatItNamed() throws IOException {
+        Trace trace = read("""
+                JobID|JobName|Partition|Start|End|Timelimit|NodeList|ReqTRES|AllocTRES
+                7_1|"big" one|gpu|2025-03-01T08:00:00|2025-03-01T09:00:00|1-02:00:00|g[1-2]|gres/gpu:a100=4|\
+                billing=16,cpu=16,gres/gpu:a100=4,gres/gpu=4,gres/gpumem=80G,mem=62.50G,node=2
+                7_1.batch|batch||2025-03-01T08:00:00|2025-03-01T09:00:00||g1||cpu=8,gres/gpu=2,node=1
+                """);
+
+        Instant start = Instant.parse("2025-03-01T08:00:00Z");
+        Request request = gpusPerNode(2, "a100")
+                .nodes(2)
+                .cpusPerNode(8)
+                .memoryMibPerNode(32_000)
+                .nodeLabels(Map.of("slurm/partition.gpu", Set.of("true")))
+                .expectedEnd(start.plusSeconds(26 * 3600))
+                .build();
+        assertThat(trace.jobs)
+                .containsExactly(new Job(
+                        start.getEpochSecond(), start.getEpochSecond() + 3600, 4, request, List.of("g1", "g2")));
+        assertThat(trace.notes()).isEmpty();
+    }
+
+    @Test
+    void aTypeThatAJobMerelyGotDoesNotBindItAndAnUnevenTotalIsDealtOut() throws IOException {
+        Trace trace = read("JobID|Start|End|AllocTRES\n1|1740816000|Unknown|gres/gpu:a100=3,node=2\n");
+
+        assertThat(trace.jobs.get(0).request().resources())
+                .containsExactly(new ResourceRequest("gpu", List.of(), 0, 0, 0, 3));
+        assertThat(trace.jobs.get(0).end()).isEqualTo(Job.NEVER);
+        assertThat(trace.isRecorded()).isFalse();
+        assertThat(trace.notes()).singleElement().asString().contains("ReqTRES");
+    }
+
+    @Test
+    void whatSlurmDidStandsBesideWhatAPolicyWouldDoAndWhatIsLeftOutIsCounted() throws IOException {
+        Trace trace = read("""
+                JobID|Start|End|NodeList|AllocTRES|
+                1|1740816000|1740816100|g1|gres/gpu=1,node=1|
+                2|1740816000|1740816100|g2|gres/gpu=1,node=1|
+                3|None|1740816020|None assigned||
+                4|1740816030|1740816040|gone|gres/gpu=1,node=1|
+                5|1740816050|1740816060|g1|cpu=1,node=1|
+                """);
+
+        assertThat(Replay.asRecorded(trace).measures().stranded()).isEqualByComparingTo("6");
+        assertThat(TraceFiles.replay(trace, Policy.PACK, Ends.ESTIMATE)
+                        .measures()
+                        .stranded())
+                .isEqualByComparingTo("2");
+        assertThat(trace.notes())
+                .containsExactly(
+                        "Jobs left out because they never started: 1.",
+                        "Jobs left out because they ran on nodes that the Slurm files do not declare: 1.");
+    }
+
+    @Test
+    void aDateThatCouldBeReadTwoWaysIsRefusedWithTheWayOut() {
+        assertThatThrownBy(() -> read("JobID|Start|End|AllocTRES\n1|01/03/2025 08:00|Unknown|node=1\n"))
+                .hasMessageContainingAll("sacct.txt line 2: Start is \"01/03/2025 08:00\"", "SLURM_TIME_FORMAT");
+    }
+
+    private Trace read(String text) throws IOException {
+        return SacctTrace.read(new TraceFiles(directory).file("sacct.txt", text), SITE);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.berth.simulate;
+
+import dev.berth.cluster.Policy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Traces written out for a test. */
+record TraceFiles(Path directory) {
+    static final String NODES = "node,cpus,memory_mib,gpu_type,gpus\n";
+    static final String JOBS =
+            "job,arrive,end,expected_end,nodes,gpus_per_node,gpu_types,cpus_per_node,memory_mib_per_node\n";
+
+    Trace csv(String nodes, String jobs) throws IOException {
+        return CsvTrace.read(file("nodes.csv", nodes), file("jobs.csv", jobs));
+    }
+
+    Path file(String name, String text) throws IOException {
+        return Files.writeString(directory.resolve(name), text);
+    }
+
+    static Replay replay(Trace trace, Policy policy, Ends ends) {
+        return Replay.of(trace, new Replay.Options(policy, ends), decided -> {});
+    }
+}
