@@ -255,6 +255,58 @@
         </plugins>
       </build>
     </profile>
+    <!-- Runs a benchmark from the test sources: see docs/performance.md. -->
+    <profile>
+      <id>bench</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <bench>Engine</bench>
+        <bench.args/>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+      <build>
+        <!-- Its own directory, so that JMH's generated classes and the ordinary build never mix. -->
+        <directory>${project.basedir}/target/bench</directory>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <proc>full</proc>
+                  <compilerArgs combine.self="override"/>
+                  <annotationProcessorPaths combine.self="override">
+                    <path>
+                      <groupId>org.openjdk.jmh</groupId>
+                      <artifactId>jmh-generator-annprocess</artifactId>
+                      <version>${jmh.version}</version>
+                    </path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>-cp %classpath dev.berth.bench.${bench}Bench ${bench.args}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- For the edit-and-test loop: no linter, no formatter. -->
     <profile>
       <id>quick</id>

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class GroupShape {
     private final DeviceGroup group;
     private final String typeKey;
-    private final String kindKey;
+
     private final int[] indexByOrdinal;
     private final int[] ordinalByPosition;
     private final int[] positionByOrdinal;
@@ -22,7 +22,7 @@ public final class GroupShape {
     GroupShape(DeviceGroup group, int[] indexes) {
         this.group = group.anonymous();
         typeKey = DeviceGroup.typeKey(group.type());
-        kindKey = DeviceGroup.label(group.name(), typeKey);
+
         indexByOrdinal = indexes;
         List<Integer> order = group.chunking().order();
         ordinalByPosition = new int[indexes.length];
@@ -46,11 +46,6 @@ public final class GroupShape {
     /** See {@link DeviceGroup#typeKey}. */
     public String typeKey() {
         return typeKey;
-    }
-
-    /** Name and type in lower case, such as "gpu:h100". */
-    public String kindKey() {
-        return kindKey;
     }
 
     public long count() {

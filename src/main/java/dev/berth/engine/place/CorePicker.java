@@ -20,12 +20,13 @@ final class CorePicker {
     private long deviceSockets;
     private int missing;
 
-    CorePicker(Availability available, List<Taken> devices) {
+    /** With {@code anyKept}, the cores kept for other GPUs count as free too. */
+    CorePicker(Availability available, List<Taken> devices, boolean anyKept) {
         Shape shape = available.shape();
         perSocket = shape.processors().coresPerSocket();
         sockets = shape.processors().sockets();
         shared = available.freeCores();
-        shape.keptCores().removeAllFrom(shared);
+
         for (Taken part : devices) {
             GroupShape group = shape.groups().get(part.group());
             DeviceSet positions = part.positions();
@@ -34,6 +35,10 @@ final class CorePicker {
                 deviceSockets |= socket == DeviceGroup.NO_SOCKET ? 0 : 1L << socket;
                 shape.keptCores().addFreeTo(kept, available, part.group(), at);
             }
+        }
+        shared.andNot(kept);
+        if (!anyKept) {
+            shape.keptCores().removeAllFrom(shared);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.berth.cluster.Shape;
 import dev.berth.engine.chunk.ChunkRules;
 import dev.berth.engine.chunk.JobSize;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,17 +16,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Deals a job's tasks and per-job devices out over its nodes, as evenly as the nodes allow. See {@link Portion}. */
 final class Dealer {
+    private static final int UNEVEN_DEALS = 100_000;
+    private static final int NODES_IN_AN_UNEVEN_DEAL = 256;
+
     private final Job job;
     private final boolean assumeIdle;
     private final Portion least;
     private final long[] totals;
     private final Map<Portion, Demand> demands = new HashMap<>();
     private final Map<Object, long[]> capacities = new HashMap<>();
+    private int unevenDealsLeft = UNEVEN_DEALS;
 
     Dealer(Job job, boolean assumeIdle) {
         this.job = job;
         this.assumeIdle = assumeIdle;
-        least = Portion.least(job);
+        least = Portion.least(job).asProvisional();
         totals = totals(job);
     }
 
@@ -134,13 +139,52 @@ final class Dealer {
             for (long[] dealt : parts) {
                 amounts.add(dealt[choices.size()]);
             }
-            Demand demand = demand(new Portion(amounts));
+            Demand demand = demand(new Portion(amounts, false));
             if (!demand.fits(node, assumeIdle)) {
-                return null;
+                return dealUnevenly(nodes);
             }
             choices.add(new Choice(node, demand));
         }
         return choices;
+    }
+
+    /** Whether some set of nodes was turned down without proof. */
+    boolean gaveUp() {
+        return unevenDealsLeft <= 0;
+    }
+
+    /** Cores kept for GPUs tie a node's room for tasks to its devices, so where the even deal fails another may not. */
+    private @Nullable List<Choice> dealUnevenly(List<Node> nodes) {
+        unevenDealsLeft = nodes.size() > NODES_IN_AN_UNEVEN_DEAL ? 0 : unevenDealsLeft;
+        List<Choice> choices = new ArrayList<>();
+        return dealRest(nodes, totals, choices) ? choices : null;
+    }
+
+    private boolean dealRest(List<Node> nodes, long[] left, List<Choice> choices) {
+        if (choices.size() == nodes.size()) {
+            return Arrays.stream(left).allMatch(amount -> amount == 0);
+        }
+        Node node = nodes.get(choices.size());
+        long[] part = IntStream.range(0, left.length)
+                .mapToLong(dimension -> fewest(node, dimension))
+                .toArray();
+        for (int turned = 0; turned < left.length && unevenDealsLeft-- > 0; ) {
+            Demand demand = demand(new Portion(Arrays.stream(part).boxed().toList(), false));
+            long[] rest = new long[left.length];
+            Arrays.setAll(rest, dimension -> totals[dimension] == 0 ? 0 : left[dimension] - part[dimension]);
+            if (Arrays.stream(rest).allMatch(amount -> amount >= 0) && demand.fits(node, assumeIdle)) {
+                choices.add(new Choice(node, demand));
+                if (dealRest(nodes, rest, choices)) {
+                    return true;
+                }
+                choices.remove(choices.size() - 1);
+            }
+            // The next part, as an odometer turns.
+            for (turned = 0; turned < left.length && ++part[turned] > capacity(node)[turned]; turned++) {
+                part[turned] = fewest(node, turned);
+            }
+        }
+        return false;
     }
 
     /** Fills all nodes to one level, as high as the total allows; the first ones that can take the remainder. */

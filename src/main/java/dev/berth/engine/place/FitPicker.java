@@ -23,7 +23,13 @@ import org.jspecify.annotations.Nullable;
  * @param needs for each resource of the job, its sources in order of preference
  */
 record FitPicker(
-        Job job, List<List<DeviceSource>> needs, long cpus, int cores, long memoryMib, Availability available) {
+        Job job,
+        Portion portion,
+        List<List<DeviceSource>> needs,
+        long cpus,
+        int cores,
+        long memoryMib,
+        Availability available) {
 
     @Nullable
     Fit fit() {
@@ -46,7 +52,7 @@ record FitPicker(
         if (!devices.isGranted()) {
             return idle ? Plain.BINDING_IMPOSSIBLE : devices.refusal();
         }
-        int offered = new CorePicker(available, devices.value()).offered();
+        int offered = new CorePicker(available, devices.value(), portion.provisional()).offered();
         if (offered < cores) {
             return new NodeRefusal.Cpus(
                     cpus, (long) offered * available.shape().processors().threadsPerCore(), idle);
@@ -88,7 +94,7 @@ record FitPicker(
         for (int varied = 0; varied < needs.size(); varied++) {
             List<List<DeviceSource>> others = new ArrayList<>(needs);
             others.remove(varied);
-            List<Taken> fixed = new FitPicker(job, others, cpus, cores, memoryMib, available)
+            List<Taken> fixed = new FitPicker(job, portion, others, cpus, cores, memoryMib, available)
                     .devicesOn(sockets)
                     .value();
             for (DeviceSource source : needs.get(varied)) {
@@ -109,7 +115,7 @@ record FitPicker(
         if (cores == 0 && !binds()) {
             return new Fit(devices, CpuSet.EMPTY, memoryMib, false);
         }
-        BitSet chosen = new CorePicker(available, devices).pick(cores, binds());
+        BitSet chosen = new CorePicker(available, devices, portion.provisional()).pick(cores, binds());
         return chosen == null
                 ? null
                 : new Fit(devices, available.shape().coreMap().cpusOf(chosen), memoryMib, false);

@@ -41,7 +41,8 @@ public final class Placer {
         this.job = job;
         this.chooser = chooser;
         scope = new Scope(cluster, job, offered);
-        least = new Demand(job, Portion.least(job));
+        Portion portion = Portion.least(job);
+        least = new Demand(job, Dealer.isEven(job, portion) ? portion : portion.asProvisional());
     }
 
     public static Outcome<Placement> place(Cluster cluster, Request request) {
@@ -103,7 +104,7 @@ public final class Placer {
         if (unfit != null) {
             return Outcome.refused(unfit);
         }
-        if (!Dealer.isEven(job, least.portion())) {
+        if (least.portion().provisional()) {
             return new UnevenSearch(candidates, chooser).run();
         }
         Outcome<List<Node>> nodes = job.size().maxNodes() == 1 && !chooser.bindsOneNode()

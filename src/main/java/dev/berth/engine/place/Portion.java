@@ -8,8 +8,10 @@ import java.util.List;
 /**
  * One node's part of the things that are dealt out over a job's nodes. Each is a <em>dimension</em>: 0 is the tasks,
  * and 1 + i is the job's resource i, of which only a {@code perJob} count is dealt.
+ *
+ * @param provisional whether the node may yet be dealt more GPUs, and with them the cores that it keeps for those
  */
-record Portion(List<Long> amounts) {
+record Portion(List<Long> amounts, boolean provisional) {
     static final int TASKS = 0;
 
     /** The least that any node of the job takes. For a job whose nodes are all alike, it is what each takes. */
@@ -26,7 +28,7 @@ record Portion(List<Long> amounts) {
         for (ResourceRequest resource : job.request().resources()) {
             amounts.add(!JobSize.isDealtOut(resource) ? 0 : size.maxNodes() == 1 ? resource.perJob() : 1);
         }
-        return new Portion(amounts);
+        return new Portion(amounts, false);
     }
 
     int tasks() {
@@ -44,6 +46,10 @@ record Portion(List<Long> amounts) {
     Portion with(int dimension, long amount) {
         List<Long> changed = new ArrayList<>(amounts);
         changed.set(dimension, amount);
-        return new Portion(changed);
+        return new Portion(changed, provisional);
+    }
+
+    Portion asProvisional() {
+        return new Portion(amounts, true);
     }
 }

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShapeDemand {
     private final Job job;
+    private final Portion portion;
     private final Shape shape;
     private final List<List<DeviceSource>> needs;
     private final long cpus;
@@ -35,6 +36,7 @@ final class ShapeDemand {
 
     ShapeDemand(Job job, Portion portion, Shape shape) {
         this.job = job;
+        this.portion = portion;
         this.shape = shape;
         Request request = job.request();
         Processors processors = shape.processors();
@@ -55,7 +57,7 @@ final class ShapeDemand {
                 sources = rules.sources(untyped(resource), portion.ofResource(i));
                 typeUnknown = true;
             }
-            wrongForm = sources.isGranted() ? misfit(resource, sources.value(), portion) : sources.refusal();
+            wrongForm = sources.isGranted() ? misfit(resource, sources.value()) : sources.refusal();
             if (wrongForm == null) {
                 needs.add(sources.value());
                 byClass &= sources.value().get(0).isDecidedByClass();
@@ -73,7 +75,7 @@ final class ShapeDemand {
                 typed.name(), List.of(), typed.perNode(), typed.perTask(), typed.perSocket(), typed.perJob());
     }
 
-    private @Nullable Refusal misfit(ResourceRequest resource, List<DeviceSource> sources, Portion portion) {
+    private @Nullable Refusal misfit(ResourceRequest resource, List<DeviceSource> sources) {
         if (resource.perNode() > 0 && resource.perTask() > resource.perNode() / portion.tasks()) {
             return new DeviceRefusal.TooFewDevices(resource, resource.perTask() * portion.tasks(), resource.perNode());
         }
@@ -179,7 +181,7 @@ final class ShapeDemand {
     }
 
     FitPicker picker(Availability available) {
-        return new FitPicker(job, needs, cpus, cores, memoryMib, available);
+        return new FitPicker(job, portion, needs, cpus, cores, memoryMib, available);
     }
 
     /** The node's usable devices of the resources that the job names; of every resource if it names none. */

@@ -86,7 +86,7 @@ final class UnevenSearch {
     }
 
     private Refusal refusal(int max) {
-        if (unproven || stepsLeft <= 0) {
+        if (unproven || dealer.gaveUp() || stepsLeft <= 0) {
             return new Refusal.Stated(
                     Kind.NOT_NOW,
                     NodeChooser.SEARCH_LIMIT,
