@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
             NodeStateCommand.Resume.class,
             ImportCommand.class,
             DiscoverCommand.class,
+            SimulateCommand.class,
             CompletionCommand.class,
             HelpCommand.class,
         })

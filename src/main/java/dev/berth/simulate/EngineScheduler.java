@@ -4,6 +4,7 @@ import dev.berth.cluster.Allocation;
 import dev.berth.cluster.Change;
 import dev.berth.cluster.Claim;
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.InvalidInput;
 import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Placement;
 import dev.berth.cluster.Request;
@@ -17,6 +18,8 @@ final class EngineScheduler implements Scheduler {
     private final Replay.Options options;
     private final Occupancy occupancy;
     private Cluster cluster;
+    private int impossible;
+    private String firstImpossible = "";
 
     EngineScheduler(Cluster fleet, Replay.Options options, Occupancy occupancy) {
         this.cluster = fleet;
@@ -30,9 +33,11 @@ final class EngineScheduler implements Scheduler {
                 .policy(options.policy())
                 .expectedEnd(options.ends().of(job))
                 .build();
-        Outcome<Placement> placed = Placer.place(cluster, request);
+        Outcome<Placement> placed = place(request);
         if (placed.isGranted()) {
             hold(Allocation.of(id(serial), new Claim(request, List.of(), null, 0, true, 0, false), placed.value()));
+        } else if (!placed.refusal().retryable() && impossible++ == 0) {
+            firstImpossible = placed.refusal().detail();
         }
         return placed.isGranted();
     }
@@ -40,6 +45,22 @@ final class EngineScheduler implements Scheduler {
     @Override
     public void finish(int serial, Job job) {
         release(id(serial));
+    }
+
+    @Override
+    public List<String> notes() {
+        return impossible == 0
+                ? List.of()
+                : List.of("Jobs refused because even the idle fleet could not serve them: " + impossible
+                        + ". The first: " + firstImpossible);
+    }
+
+    private Outcome<Placement> place(Request request) {
+        try {
+            return Placer.place(cluster, request);
+        } catch (InvalidInput contradictory) {
+            return Outcome.refused(contradictory.refusal());
+        }
     }
 
     private void hold(Allocation allocation) {

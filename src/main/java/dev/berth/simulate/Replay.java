@@ -83,6 +83,11 @@ public final class Replay {
         return new Measures(name, jobs, refused, refusedMulti, avoidable, null, null, served, stranded, moves);
     }
 
+    /** What a reader of the measures should know; the same under every policy. */
+    public List<String> notes() {
+        return scheduler.notes();
+    }
+
     String name() {
         return name;
     }
