@@ -2,26 +2,80 @@ package dev.berth.cluster.topology;
 
 import dev.berth.cluster.Node;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.pcollections.HashTreePSet;
+import org.pcollections.PSet;
 
-/** One topology as it lies over the nodes of one snapshot. */
+/**
+ * One topology as it lies over the nodes of one snapshot.
+ *
+ * <p>It is laid out when first asked for, so an import, or a run of label changes that each reshape the tree, lays it
+ * out once. Until then a write only notes its node. The work is shared by all snapshots that follow, so it is not lost
+ * when the writer moves on before a reader has finished. From then on a write copies one short path.
+ */
 public final class TopologyIndex {
+    /** The occupants as of the snapshot in which the topology took its present form. */
+    private static final class Origin {
+        private final Topology topology;
+        private final Map<String, Node> nodes;
+        private volatile @Nullable Occupants occupants;
+
+        Origin(Topology topology, Map<String, Node> nodes) {
+            this.topology = topology;
+            this.nodes = nodes;
+        }
+
+        synchronized Occupants layOut() {
+            Occupants laidOut = occupants;
+            if (laidOut == null) {
+                laidOut = Occupants.of(Wiring.of(topology, nodes.values()), nodes);
+                occupants = laidOut;
+            }
+            return laidOut;
+        }
+    }
+
     private final NamedTopology named;
     private final Map<String, Node> nodes;
+    private final @Nullable Origin origin;
+    private final PSet<String> changedSinceOrigin;
+    private volatile @Nullable Occupants occupants;
 
-    private TopologyIndex(NamedTopology named, Map<String, Node> nodes) {
+    private TopologyIndex(NamedTopology named, Map<String, Node> nodes, @Nullable Origin origin, PSet<String> changed) {
         this.named = named;
         this.nodes = nodes;
+        this.origin = origin;
+        this.changedSinceOrigin = changed;
     }
 
     /** Lays a topology over the snapshot's own map of nodes, which never changes. */
     public static TopologyIndex of(NamedTopology named, Map<String, Node> nodes) {
-        return new TopologyIndex(named, nodes);
+        return new TopologyIndex(named, nodes, new Origin(named.topology(), nodes), HashTreePSet.empty());
     }
 
     /** The index once a node has come, gone or changed; {@code nodesNow} shows the change already. */
     public TopologyIndex after(@Nullable Node before, @Nullable Node after, Map<String, Node> nodesNow) {
-        return new TopologyIndex(named, nodesNow);
+        if (named.topology() instanceof FlatTopology || reshapes(before, after)) {
+            return of(named, nodesNow);
+        }
+        String id = Objects.requireNonNull(after == null ? before : after).id();
+        if (origin != null && origin.occupants == null) {
+            return new TopologyIndex(named, nodesNow, origin, changedSinceOrigin.plus(id));
+        }
+        TopologyIndex next = new TopologyIndex(named, nodesNow, null, HashTreePSet.empty());
+        next.occupants = occupants().with(id, after);
+        return next;
+    }
+
+    private boolean reshapes(@Nullable Node before, @Nullable Node after) {
+        if (!(named.topology() instanceof LabelTopology labels)) {
+            return false;
+        }
+        return before == null
+                || after == null
+                || (!before.labels().equals(after.labels())
+                        && !labels.pathOf(before).equals(labels.pathOf(after)));
     }
 
     public NamedTopology named() {
@@ -30,5 +84,17 @@ public final class TopologyIndex {
 
     public @Nullable Node node(String id) {
         return nodes.get(id);
+    }
+
+    public Occupants occupants() {
+        Occupants current = occupants;
+        if (current == null) {
+            current = Objects.requireNonNull(origin).layOut();
+            for (String id : changedSinceOrigin) {
+                current = current.with(id, nodes.get(id));
+            }
+            occupants = current;
+        }
+        return current;
     }
 }

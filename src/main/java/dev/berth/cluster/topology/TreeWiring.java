@@ -1,0 +1,118 @@
+package dev.berth.cluster.topology;
+
+import dev.berth.cluster.Limits;
+import dev.berth.cluster.Require;
+import dev.berth.cluster.topology.TreeTopology.Switch;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/**
+ * Lays out a tree. A leaf of the wiring is a set of nodes that hang under the same leaf switches, so that a node with
+ * two uplinks is counted once. Switches with the same nodes below them, such as a fat tree's spines, become one domain.
+ */
+final class TreeWiring {
+    private static final long MAX_LEAVES_UNDER_SWITCHES = 8_000_000;
+
+    /** A set of leaves, which all switches that reach exactly these share. */
+    private static final class Reach {
+        final int[] leaves;
+        String name = "";
+        int level = Integer.MAX_VALUE;
+
+        Reach(int[] leaves) {
+            this.leaves = leaves;
+        }
+    }
+
+    private record Below(int level, Reach reach) {}
+
+    private final Map<IntBuffer, Reach> reachByLeaves = new LinkedHashMap<>();
+    private final Map<List<Reach>, Reach> unions = new HashMap<>();
+    private final Map<String, Below> below = new HashMap<>();
+    private long leavesUnderSwitches;
+
+    private TreeWiring() {}
+
+    static Wiring of(List<Switch> switches) {
+        return new TreeWiring().layOut(SwitchGraph.childrenFirst(switches));
+    }
+
+    private Wiring layOut(List<Switch> switches) {
+        List<NodeGroup> leaves = new ArrayList<>();
+        Map<String, List<Integer>> leavesBySwitch = new HashMap<>();
+        nodesByUplinks(switches).forEach((uplinks, nodes) -> {
+            uplinks.forEach(name -> leavesBySwitch
+                    .computeIfAbsent(name, key -> new ArrayList<>())
+                    .add(leaves.size()));
+            leaves.add(new NodeGroup(uplinks.get(0), nodes));
+        });
+        int top = 0;
+        for (Switch each : switches) {
+            Below found = each.children().isEmpty()
+                    ? new Below(0, reachOf(leavesBySwitch.getOrDefault(each.name(), List.of())))
+                    : above(each.children());
+            below.put(each.name(), found);
+            top = Math.max(top, found.level);
+            if (found.level < found.reach.level) {
+                found.reach.level = found.level;
+                found.reach.name = each.name();
+            }
+        }
+        Map<Integer, List<Domain>> levels = new TreeMap<>();
+        for (Reach reach : reachByLeaves.values()) {
+            levels.computeIfAbsent(reach.level, level -> new ArrayList<>()).add(new Domain(reach.name, reach.leaves));
+        }
+        return new Wiring(leaves, levels, top);
+    }
+
+    private static Map<List<String>, List<String>> nodesByUplinks(List<Switch> switches) {
+        Map<String, List<String>> uplinks = new LinkedHashMap<>();
+        for (Switch each : switches) {
+            each.nodes().stream()
+                    .distinct()
+                    .forEach(node -> uplinks.computeIfAbsent(node, key -> new ArrayList<>(1))
+                            .add(each.name()));
+            Require.atMost("or more nodes in the topology", uplinks.size(), Limits.NODES);
+        }
+        Map<List<String>, List<String>> nodes = new LinkedHashMap<>();
+        uplinks.forEach((node, names) ->
+                nodes.computeIfAbsent(names, key -> new ArrayList<>()).add(node));
+        return nodes;
+    }
+
+    private Below above(List<String> names) {
+        List<Below> children = names.stream()
+                .map(name -> Objects.requireNonNull(below.get(name)))
+                .toList();
+        int level = 1 + children.stream().mapToInt(Below::level).max().orElseThrow();
+        List<Reach> parts = children.stream().map(Below::reach).distinct().toList();
+        return new Below(level, parts.size() == 1 ? parts.get(0) : unions.computeIfAbsent(parts, this::union));
+    }
+
+    private Reach union(List<Reach> parts) {
+        leavesUnderSwitches +=
+                parts.stream().mapToLong(part -> part.leaves.length).sum();
+        Require.atMost(
+                "or more pairs of a switch and a leaf switch below it", leavesUnderSwitches, MAX_LEAVES_UNDER_SWITCHES);
+        return reachOf(parts.stream()
+                .flatMapToInt(part -> Arrays.stream(part.leaves))
+                .sorted()
+                .distinct()
+                .toArray());
+    }
+
+    private Reach reachOf(List<Integer> leaves) {
+        return reachOf(leaves.stream().mapToInt(leaf -> leaf).toArray());
+    }
+
+    private Reach reachOf(int[] leaves) {
+        return reachByLeaves.computeIfAbsent(IntBuffer.wrap(leaves), key -> new Reach(leaves));
+    }
+}
