@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 @Schema(name = "AllocationClaim", description = "What to hold. Give either request or pinned.", example = """
-        {"request": {"resources": [{"name": "gpu", "perNode": 4}], "tasks": 4}, "owner": "team-a", "leaseSeconds": 3600}""")
+        {"request": {"resources": [{"name": "gpu", "perNode": 4}], "cpusPerNode": 12}, "owner": "team-a", "leaseSeconds": 3600}""")
 public record AllocationBody(
         @Nullable JobRequest request,
 

@@ -1,6 +1,7 @@
 package dev.berth.api.http;
 
 import dev.berth.cluster.InvalidInput;
+import dev.berth.cluster.Refusal;
 
 /** How large a request's body may be. */
 record BodyLimit(int mebibytes) {
@@ -16,7 +17,8 @@ record BodyLimit(int mebibytes) {
         return (long) mebibytes << 20;
     }
 
-    InvalidInput exceeded() {
-        return InvalidInput.overLimit("The body is over this route's limit of " + mebibytes + " MiB.");
+    Refusal exceeded() {
+        return InvalidInput.overLimit("The body is over this route's limit of " + mebibytes + " MiB.")
+                .refusal();
     }
 }

@@ -27,9 +27,6 @@ final class JsonFaults {
     private JsonFaults() {}
 
     static InvalidInput explain(HttpMessageNotReadableException unreadable) {
-        if (unreadable.getMostSpecificCause() instanceof InvalidInput fault) {
-            return fault;
-        }
         Throwable cause = unreadable.getCause();
         if (cause == null) {
             return new InvalidInput("This route needs a JSON object as its body.");

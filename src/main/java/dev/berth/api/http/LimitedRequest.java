@@ -1,19 +1,34 @@
 package dev.berth.api.http;
 
+import dev.berth.cluster.Refusal;
 import jakarta.servlet.ReadListener;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 
-/** A request that declares no length, whose body is therefore counted as it is read. */
-final class LimitedRequest extends HttpServletRequestWrapper {
+/**
+ * A request whose body is counted as it is read, since it is large or declares no length. Past {@link #LARGE_BYTES} it
+ * needs one of a few turns, which it keeps until it is closed; so the threads cannot fill the heap with large bodies.
+ */
+final class LimitedRequest extends HttpServletRequestWrapper implements AutoCloseable {
+    static final long LARGE_BYTES = 1 << 20;
+
+    private static final int TURN_WAIT_SECONDS = 2;
+    private static final Refusal NO_TURN = new Refusal.Stated(
+            Refusal.Kind.UNAVAILABLE, "OVERLOADED", "Too many bodies over 1 MiB are being served at once; try again.");
+
     private final BodyLimit limit;
+    private final Semaphore turns;
     private long bytesRead;
+    private boolean hasTurn;
 
-    LimitedRequest(HttpServletRequest request, BodyLimit limit) {
+    LimitedRequest(HttpServletRequest request, BodyLimit limit, Semaphore turns) {
         super(request);
         this.limit = limit;
+        this.turns = turns;
     }
 
     @Override
@@ -51,10 +66,31 @@ final class LimitedRequest extends HttpServletRequestWrapper {
         };
     }
 
+    @Override
+    public void close() {
+        if (hasTurn) {
+            turns.release();
+        }
+    }
+
     private void count(int bytes) {
         bytesRead += bytes;
         if (bytesRead > limit.bytes()) {
-            throw limit.exceeded();
+            throw new Refused(limit.exceeded());
+        }
+        if (bytesRead > LARGE_BYTES && !hasTurn) {
+            awaitTurn();
+        }
+    }
+
+    private void awaitTurn() {
+        try {
+            hasTurn = turns.tryAcquire(TURN_WAIT_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+        }
+        if (!hasTurn) {
+            throw new Refused(NO_TURN);
         }
     }
 }

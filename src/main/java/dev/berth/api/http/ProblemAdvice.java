@@ -48,7 +48,11 @@ class ProblemAdvice {
 
     @ExceptionHandler
     void unreadable(HttpMessageNotReadableException fault, HttpServletResponse response) throws IOException {
-        invalid(JsonFaults.explain(fault), response);
+        if (fault.getMostSpecificCause() instanceof Refused cutOff) {
+            refused(cutOff, response);
+        } else {
+            invalid(JsonFaults.explain(fault), response);
+        }
     }
 
     @ExceptionHandler

@@ -6,10 +6,10 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.MediaType;
+import org.springframework.web.HttpMediaTypeNotSupportedException;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
@@ -23,7 +23,8 @@ final class UrlCheck implements HandlerInterceptor {
     private static final List<String> IDS = List.of("id", "name", "type");
 
     @Override
-    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
+            throws HttpMediaTypeNotSupportedException {
         if (handler instanceof HandlerMethod route
                 && route.getBeanType().getPackageName().startsWith("dev.berth.api")) {
             if (request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE) instanceof Map<?, ?> variables) {
@@ -44,12 +45,15 @@ final class UrlCheck implements HandlerInterceptor {
         }
     }
 
-    private static void checkQuery(HttpServletRequest request, HandlerMethod route) {
+    private static void checkQuery(HttpServletRequest request, HandlerMethod route)
+            throws HttpMediaTypeNotSupportedException {
         Map<String, Class<?>> declared = declaredBy(route);
-        // A body sent as a form would show among the parameters; it is refused for its type further on.
-        String contentType = Objects.requireNonNullElse(request.getContentType(), "");
-        if (contentType.startsWith(MediaType.APPLICATION_FORM_URLENCODED_VALUE) && request.getContentLengthLong() > 0) {
-            return;
+        String contentType = request.getContentType();
+        if (request.getMethod().equals("POST")
+                && request.getContentLengthLong() > 0
+                && MediaType.APPLICATION_FORM_URLENCODED_VALUE.equals(contentType)) {
+            // Tomcat would read curl's default type of body as further parameters.
+            throw new HttpMediaTypeNotSupportedException(contentType);
         }
         request.getParameterMap().forEach((name, values) -> {
             if (!declared.containsKey(name)) {
