@@ -1,0 +1,127 @@
+package dev.berth;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaCall;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+class ArchitectureTest {
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("dev.berth");
+
+    /** What each package may use, beside itself and {@code cluster}. */
+    private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
+            Map.entry("cluster", List.of()),
+            Map.entry("engine.chunk", List.of()),
+            Map.entry("engine.launch", List.of()),
+            Map.entry("engine.place", List.of("engine.chunk", "engine.launch")),
+            Map.entry("engine.plan", List.of("engine.place")),
+            Map.entry("inventory", List.of()),
+            Map.entry("store", List.of()),
+            Map.entry("ledger", List.of("store", "engine")),
+            Map.entry("wire", List.of()),
+            Map.entry("api", List.of("ledger", "wire", "inventory", "engine", "store")),
+            Map.entry("kubernetes", List.of("ledger", "inventory", "engine")),
+            Map.entry("simulate", List.of("engine", "inventory")),
+            Map.entry("cli", List.of("wire", "inventory", "simulate", "ledger", "store")));
+
+    private static final String[] PURE = {"dev.berth.cluster..", "dev.berth.engine.."};
+
+    @TestFactory
+    Stream<DynamicTest> aPackageUsesOnlyThoseListedForIt() {
+        return MAY_USE.entrySet().stream()
+                .map(row -> DynamicTest.dynamicTest(row.getKey(), () -> {
+                    String[] allowed =
+                            patterns(Stream.concat(Stream.of(row.getKey(), "cluster"), row.getValue().stream()));
+                    noClasses()
+                            .that()
+                            .resideInAPackage("dev.berth." + row.getKey() + "..")
+                            .should()
+                            .dependOnClassesThat(resideInAPackage("dev.berth..").and(resideOutsideOfPackages(allowed)))
+                            .allowEmptyShould(true)
+                            .check(MAIN);
+                }));
+    }
+
+    @Test
+    void everyPackageIsListed() {
+        classes()
+                .that()
+                .resideOutsideOfPackage("dev.berth")
+                .should()
+                .resideInAnyPackage(patterns(MAY_USE.keySet().stream()))
+                .check(MAIN);
+    }
+
+    @Test
+    void theClusterAndTheEngineUseNoFrameworkAndNoInputOrOutput() {
+        classes()
+                .that()
+                .resideInAnyPackage(PURE)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "dev.berth..",
+                        "java.lang..",
+                        "java.math",
+                        "java.time..",
+                        "java.util",
+                        "java.util.concurrent..",
+                        "java.util.function",
+                        "java.util.regex",
+                        "java.util.stream",
+                        "org.jspecify..",
+                        "org.pcollections",
+                        "")
+                .check(MAIN);
+    }
+
+    @Test
+    void theClusterAndTheEngineReadNoClockAndDrawNoRandomNumber() {
+        Pattern impure = Pattern.compile(
+                "java\\.(time\\.\\w+\\.now|time\\.Clock\\.|lang\\.System\\.(?!arraycopy)|lang\\.Math\\.random|util\\.[\\w.]*Random|util\\.UUID\\.random|util\\.Collections\\.shuffle)");
+        noClasses()
+                .that()
+                .resideInAnyPackage(PURE)
+                .should()
+                .callCodeUnitWhere(describe(
+                        "is impure",
+                        (JavaCall<?> call) ->
+                                impure.matcher(call.getTarget().getFullName()).lookingAt()))
+                .check(MAIN);
+    }
+
+    @Test
+    void whatTheCommandLineLoadsNeedsNoSpring() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(
+                        "dev.berth",
+                        "dev.berth.wire..",
+                        "dev.berth.cli..",
+                        "dev.berth.inventory..",
+                        "dev.berth.simulate..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.springframework..")
+                .check(MAIN);
+    }
+
+    private static String[] patterns(Stream<String> packages) {
+        return packages.map(name -> "dev.berth." + name + "..").toArray(String[]::new);
+    }
+}

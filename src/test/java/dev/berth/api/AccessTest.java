@@ -1,0 +1,188 @@
+package dev.berth.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.PlainJWT;
+import dev.berth.Client;
+import dev.berth.TestServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AccessTest {
+    private static final List<String> ROLES = List.of("viewer", "scheduler", "node-agent", "admin");
+
+    /** The roles, beside admin, that may call a route. Any other route is for admins alone. */
+    private static final Map<String, List<String>> ALSO_FOR = Map.of(
+            "GET /(nodes/\\{id}/[gt]pus|tpu-types.*)", List.of("viewer", "scheduler", "node-agent"),
+            "GET /(nodes(?!.*pus$)|allocations|topologies|layouts|changes|fleet|shadow).*",
+                    List.of("viewer", "scheduler"),
+            "POST /(chunks/.*|placements|plans/.*)", List.of("viewer", "scheduler"),
+            "(PUT|DELETE) /allocations/\\{id}|POST /(allocations/\\{id}/renew|reconcile)", List.of("scheduler"),
+            "PUT /nodes/\\{id}/([gt]pus|devices/.*/health)", List.of("node-agent"));
+
+    private static IdentityProvider provider;
+    private static TestServer server;
+    private static Client anonymous;
+
+    @BeforeAll
+    static void start(@TempDir Path secret) throws IOException, JOSEException {
+        Files.writeString(
+                secret.resolve("node-agent"), "\uFEFF# rotated in May\r\n\r\n" + tokenOf("node-agent") + " \r\n");
+        provider = new IdentityProvider();
+        server = TestServer.start(
+                "--berth.security.tokens.viewer=the-former-viewer-token, " + tokenOf("viewer"),
+                "--berth.security.tokens.scheduler=" + tokenOf("scheduler"),
+                "--berth.security.tokens.admin=" + tokenOf("admin"),
+                "--berth.security.token-dir=" + secret,
+                "--berth.security.roles-claim=realm_access.roles",
+                "--spring.security.oauth2.resourceserver.jwt.issuer-uri=" + provider.issuer(),
+                "--spring.security.oauth2.resourceserver.jwt.audiences=berth");
+        anonymous = server.client();
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+        provider.close();
+    }
+
+    /** An unknown parameter is refused just before the route would run, so a 400 shows that the caller was let in. */
+    @TestFactory
+    Stream<DynamicTest> everyDocumentedRouteLetsInItsRolesAndNoOther() {
+        return Route.allIn(anonymous.must("GET", "/v3/api-docs")).stream()
+                .map(route -> DynamicTest.dynamicTest(route.toString(), () -> {
+                    String path = route.examplePath() + "?probe=1";
+                    Expect.problem(anonymous.call(route.method(), path), 401, "TOKEN_REQUIRED", "Bearer");
+                    for (String role : ROLES) {
+                        for (String token : List.of(tokenOf(role), provider.sign(claimsOf(role)))) {
+                            Client.Reply reply = anonymous.withToken(token).call(route.method(), path);
+                            assertThat(reply.status())
+                                    .as("%s as %s", route, role)
+                                    .isEqualTo(mayCall(role, route) ? 400 : 403);
+                        }
+                    }
+                }));
+    }
+
+    @Test
+    void aRefusalNamesTheRolesThatWouldDo() {
+        Expect.problem(as("viewer").call("DELETE", "/allocations/x"), 403, "ROLE_REQUIRED", "scheduler or admin");
+        Expect.problem(as("scheduler").call("GET", "/not-yet-a-route"), 403, "ROLE_REQUIRED", "role admin");
+        assertThat(anonymous.call("GET", "/nodes").header("WWW-Authenticate")).isEqualTo("Bearer");
+    }
+
+    @Test
+    void probesAndTheApiDocumentNeedNoTokenButMetricsDo() {
+        for (String path :
+                List.of("/actuator/health/liveness", "/actuator/health/readiness", "/swagger-ui/index.html")) {
+            assertThat(anonymous.call("GET", path).status()).as(path).isEqualTo(200);
+        }
+        assertThat(anonymous.call("GET", "/actuator/prometheus").status()).isEqualTo(401);
+        assertThat(as("viewer").call("GET", "/actuator/prometheus").text())
+                .contains("berth_nodes")
+                .doesNotContain("0123456789");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"env", "configprops", "heapdump", "beans", "loggers"})
+    void noEndpointShowsTheSettingsEvenToAnAdmin(String endpoint) {
+        assertThat(as("admin").call("GET", "/actuator/" + endpoint).status()).isEqualTo(404);
+    }
+
+    @Test
+    void aRoleMayHaveSeveralTokensSoThatOneCanBeRotated() {
+        assertThat(anonymous
+                        .withToken("the-former-viewer-token")
+                        .call("HEAD", "/nodes")
+                        .status())
+                .isEqualTo(200);
+    }
+
+    @Test
+    void aTokenThatIsWrongExpiredForeignOrUnsignedIsRefused() throws IOException, JOSEException {
+        try (IdentityProvider stranger = new IdentityProvider()) {
+            List<String> tokens = List.of(
+                    tokenOf("admin") + "0",
+                    tokenOf("admin").substring(0, 20),
+                    "not a token",
+                    "a.b.c",
+                    provider.sign(claimsOf("admin")
+                            .claim("exp", Instant.now().minusSeconds(3600).getEpochSecond())),
+                    provider.sign(claimsOf("admin").audience("another-service")),
+                    provider.sign(claimsOf("admin").issuer(stranger.issuer())),
+                    stranger.sign(claimsOf("admin")),
+                    new PlainJWT(claimsOf("admin").build()).serialize());
+            for (String token : tokens) {
+                Client.Reply reply = anonymous.withToken(token).call("GET", "/nodes");
+                Expect.problem(reply, 401, "INVALID_TOKEN", "token");
+                assertThat(reply.text() + reply.headers()).doesNotContain(token);
+            }
+        }
+    }
+
+    @Test
+    void anotherServicesAdminIsNoAdminHere() throws JOSEException {
+        String token = provider.sign(provider.claims().claim("realm_access", Map.of("roles", List.of("admin"))));
+
+        Expect.problem(anonymous.withToken(token).call("GET", "/nodes"), 403, "ROLE_REQUIRED", "viewer");
+    }
+
+    @Test
+    void anIdentityProviderThatIsAwayGivesA503UntilItIsBack() throws IOException, JOSEException {
+        try (IdentityProvider flaky = new IdentityProvider();
+                TestServer own = TestServer.start(
+                        "--spring.security.oauth2.resourceserver.jwt.issuer-uri=" + flaky.issuer(),
+                        "--spring.security.oauth2.resourceserver.jwt.audiences=berth")) {
+            Client viewer = own.client().withToken(flaky.sign(flaky.claims().claim("roles", "openid berth-viewer")));
+
+            flaky.down = true;
+            Expect.problem(viewer.call("GET", "/nodes"), 503, "IDENTITY_PROVIDER_UNAVAILABLE", "keys");
+            flaky.down = false;
+            assertThat(viewer.call("GET", "/nodes").status()).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void withCredentialsAnyHostNameWillDo() {
+        as("viewer")
+                .given()
+                .header("Host", "berth.example:8080")
+                .get("/nodes")
+                .then()
+                .statusCode(200);
+    }
+
+    private static boolean mayCall(String role, Route route) {
+        return role.equals("admin")
+                || ALSO_FOR.entrySet().stream()
+                        .anyMatch(row -> route.toString().matches(row.getKey())
+                                && row.getValue().contains(role));
+    }
+
+    private static Client as(String role) {
+        return anonymous.withToken(tokenOf(role));
+    }
+
+    private static String tokenOf(String role) {
+        return role + "-0123456789abcdef";
+    }
+
+    private static JWTClaimsSet.Builder claimsOf(String role) {
+        return provider.claims().claim("realm_access", Map.of("roles", List.of("offline_access", "berth-" + role)));
+    }
+}
