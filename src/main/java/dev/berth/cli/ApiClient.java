@@ -9,6 +9,8 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -26,6 +28,8 @@ import tools.jackson.databind.node.MissingNode;
 final class ApiClient {
     private static final int CONNECT_MILLIS = 5_000;
     private static final String PAGE_SIZE = "1000";
+    private static final String JSON = "application/json";
+    private static final String GZIP = "application/gzip";
 
     private final String url;
     private final @Nullable String token;
@@ -91,8 +95,24 @@ final class ApiClient {
         }
     }
 
+    /** Copies a gzip answer over the file. */
+    void download(String path, Path file) throws IOException {
+        HttpURLConnection connection = connect("GET", path, GZIP);
+        if (!GZIP.equals(connection.getContentType())) {
+            exchange(connection, null, false);
+            throw new Failure(Exit.FAILED, url + " sent no " + GZIP + "; check the URL.");
+        }
+        try (InputStream in = connection.getInputStream();
+                OutputStream out = Files.newOutputStream(file)) {
+            in.transferTo(out);
+        }
+    }
+
     private JsonNode call(String method, String path, @Nullable Object body, boolean changes) {
-        HttpURLConnection connection = connect(method, path);
+        return exchange(connect(method, path, JSON), body, changes);
+    }
+
+    private JsonNode exchange(HttpURLConnection connection, @Nullable Object body, boolean changes) {
         Exit unanswered = changes ? Exit.OUTCOME_UNKNOWN : Exit.UNAVAILABLE;
         try {
             if (connection.getDoOutput()) {
@@ -114,7 +134,7 @@ final class ApiClient {
         }
     }
 
-    private HttpURLConnection connect(String method, String path) {
+    private HttpURLConnection connect(String method, String path, String accepted) {
         try {
             HttpURLConnection connection =
                     (HttpURLConnection) URI.create(url + path).toURL().openConnection();
@@ -122,10 +142,10 @@ final class ApiClient {
             connection.setConnectTimeout(CONNECT_MILLIS);
             connection.setReadTimeout((int) Math.min(timeout.toMillis(), Integer.MAX_VALUE));
             connection.setInstanceFollowRedirects(false);
-            connection.setRequestProperty("Accept", "application/json, application/problem+json");
+            connection.setRequestProperty("Accept", accepted + ", application/problem+json");
             if (method.equals("PUT") || method.equals("POST")) {
                 connection.setDoOutput(true);
-                connection.setRequestProperty("Content-Type", "application/json");
+                connection.setRequestProperty("Content-Type", JSON);
             }
             if (token != null) {
                 connection.setRequestProperty("Authorization", "Bearer " + token);

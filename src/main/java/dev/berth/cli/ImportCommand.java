@@ -38,8 +38,10 @@ final class ImportCommand extends PrintingCommand {
     int execute() throws IOException {
         boolean inventory = paths.size() == 1
                 && paths.get(0).toString().toLowerCase(Locale.ROOT).endsWith(".json");
+        Require.that(!inventory || !prune, "--prune works with Slurm's files only.");
         Object body = inventory ? read(paths.get(0)) : new SlurmFilesBody(slurmFiles());
-        String path = (inventory ? "/inventory" : "/inventory/slurm") + "?dryRun=" + dryRun + "&prune=" + prune;
+        String path =
+                (inventory ? "/inventory" : "/inventory/slurm") + "?dryRun=" + dryRun + (prune ? "&prune=true" : "");
         JsonNode answer = showing(
                 "Importing",
                 progress -> dryRun

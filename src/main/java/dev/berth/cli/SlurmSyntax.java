@@ -17,6 +17,9 @@ final class SlurmSyntax {
     private static final Pattern RANGE = Pattern.compile("([1-9][0-9]{0,8})(?:-([1-9][0-9]{0,8}))?");
     private static final Pattern TIME = Pattern.compile("(?:([0-9]{1,5})-)?([0-9]{1,7}(?::[0-9]{1,7}){0,2})");
 
+    /** What was meant as a count and must not pass for a type: signed, fractional or too long. */
+    private static final String BAD_COUNT = "[0-9]*[-+.][0-9.]*|[0-9]{19,}";
+
     record Gres(String name, @Nullable String type, long count) {}
 
     /** A {@code max} of 0 was not given. */
@@ -36,7 +39,10 @@ final class SlurmSyntax {
                     && AMOUNT.matcher(last.toLowerCase(Locale.ROOT)).matches()) {
                 count = amount(option, parts.remove(parts.size() - 1), 0);
             }
-            if (parts.size() > 2 || count == 0 || parts.contains("") || last.matches("[-+.0-9]*[-+.][0-9]*")) {
+            if (parts.size() > 2
+                    || count == 0
+                    || parts.contains("")
+                    || parts.get(parts.size() - 1).matches(BAD_COUNT)) {
                 throw malformed(option, item, (prefix.isEmpty() ? "gpu:h100:4 or gpu:4" : "4 or h100:4"));
             }
             all.add(new Gres(parts.get(0), parts.size() == 2 ? parts.get(1) : null, count));
