@@ -1,0 +1,79 @@
+package dev.berth.engine.plan.shadow;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.DeviceGroup;
+import dev.berth.cluster.Grant;
+import dev.berth.cluster.Limits;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.ResourceRequest;
+import dev.berth.cluster.Share;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The request that a job might have made, told from what it got. */
+final class EquivalentRequest {
+    private static final String PARTITION_LABEL = "slurm/partition.";
+
+    private EquivalentRequest() {}
+
+    /** Absent where the job's nodes hold unlike devices, which no one request asks for. */
+    static @Nullable Request of(Cluster cluster, Placement placement) {
+        List<Share> shares = placement.shares();
+        List<ResourceRequest> devices = devices(shares.get(0));
+        if (!isOneRequest(devices)
+                || !shares.stream().allMatch(share -> devices(share).equals(devices))) {
+            return null;
+        }
+        Request.Builder request =
+                Request.builder().resources(devices).nodes(shares.size()).nodeLabels(partitions(cluster, placement));
+        if (shares.stream().allMatch(Share::exclusive)) {
+            return request.exclusive(true).build();
+        }
+        return request.cpusPerNode(shares.stream()
+                        .mapToInt(share -> share.cpus().size())
+                        .min()
+                        .orElse(0))
+                .memoryMibPerNode(
+                        shares.stream().mapToLong(Share::memoryMib).min().orElse(0))
+                .build();
+    }
+
+    private static List<ResourceRequest> devices(Share share) {
+        return share.resources().stream()
+                .filter(grant -> !grant.devices().isEmpty())
+                .map(EquivalentRequest::perNode)
+                .toList();
+    }
+
+    private static ResourceRequest perNode(Grant grant) {
+        String type = DeviceGroup.typeKey(grant.type());
+        return new ResourceRequest(grant.name(), type.isEmpty() ? List.of() : List.of(type), grant.count(), 0, 0, 0);
+    }
+
+    /** A request cannot ask for untyped devices beside typed ones of the same name. */
+    private static boolean isOneRequest(List<ResourceRequest> devices) {
+        return devices.size() <= Limits.RESOURCES_PER_REQUEST
+                && devices.stream()
+                        .filter(untyped -> untyped.types().isEmpty())
+                        .allMatch(untyped -> devices.stream()
+                                        .filter(other -> other.name().equals(untyped.name()))
+                                        .count()
+                                == 1);
+    }
+
+    /** The job's partition is one of those that hold all its nodes, so a node in all of those was open to it. */
+    private static Map<String, Set<String>> partitions(Cluster cluster, Placement placement) {
+        List<Map<String, String>> labels = placement.nodes().stream()
+                .map(node -> cluster.knownNode(node).labels())
+                .toList();
+        return labels.get(0).entrySet().stream()
+                .filter(label -> label.getKey().startsWith(PARTITION_LABEL))
+                .filter(label ->
+                        labels.stream().allMatch(other -> other.entrySet().contains(label)))
+                .collect(Collectors.toMap(Map.Entry::getKey, label -> Set.of(label.getValue())));
+    }
+}
