@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.berth.Client;
 import dev.berth.TestServer;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.charset.StandardCharsets;
@@ -109,6 +112,7 @@ class BadInputTest {
             GET /nodes?limit=1&limit=2         |                                            | more than once
             GET /nodes?after=%00               |                                            | after
             GET /nodes?after=%ff               |                                            | UTF-8
+            GET /nodes?%01=1                   |                                            | parameter
             GET /nodes?minRevision=-1          |                                            | minRevision
             GET /allocations?state=done        |                                            | active or expired
             GET /layouts                       |                                            | layout is required
@@ -208,6 +212,19 @@ class BadInputTest {
     @Test
     void whatTomcatItselfRefusesIsAProblemToo() {
         Expect.problem(berth.send(to("/nodes").header("X-Padding", "x".repeat(10_000))), 400, "MALFORMED", "8 KiB");
+    }
+
+    @Test
+    void aControlCharacterInAHeaderIsRefused() throws IOException {
+        String request =
+                "PUT /nodes/b HTTP/1.0\r\nContent-Type: application/json;x=\u0085\r\nContent-Length: 2\r\n\r\n{}";
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+            socket.getOutputStream().write(request.getBytes(StandardCharsets.ISO_8859_1));
+
+            assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+                    .startsWith("HTTP/1.1 400")
+                    .contains("control character");
+        }
     }
 
     private static HttpRequest.Builder to(String path) {

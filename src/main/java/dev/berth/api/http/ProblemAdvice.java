@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.security.web.firewall.RequestRejectedException;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.HttpMediaTypeNotAcceptableException;
 import org.springframework.web.HttpMediaTypeNotSupportedException;
@@ -72,6 +73,12 @@ class ProblemAdvice {
     @ExceptionHandler(InvalidParameterException.class)
     void undecodable(HttpServletResponse response) throws IOException {
         invalid(new InvalidInput("The query string is not valid percent-encoded UTF-8."), response);
+    }
+
+    /** The firewall checks a header only when it is read. Its message quotes the value, which may be a secret. */
+    @ExceptionHandler(RequestRejectedException.class)
+    void unprintable(HttpServletResponse response) throws IOException {
+        invalid(new InvalidInput("A header or a query parameter's name holds a control character."), response);
     }
 
     @ExceptionHandler({NoResourceFoundException.class, NoHandlerFoundException.class})
