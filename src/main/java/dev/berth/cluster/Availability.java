@@ -12,6 +12,7 @@ public final class Availability {
     private final int freeCoreCount;
     private final long heldMemoryMib;
     private final int lostDevices;
+    private final int largestFreeChunk;
 
     private Availability(
             Shape shape, GroupState[] groups, CpuSet heldCpus, BitSet freeCores, long heldMemoryMib, int lostDevices) {
@@ -22,6 +23,11 @@ public final class Availability {
         this.freeCoreCount = freeCores.cardinality();
         this.heldMemoryMib = heldMemoryMib;
         this.lostDevices = lostDevices;
+        int largest = 0;
+        for (GroupState group : groups) {
+            largest = Math.max(largest, group.largestFreeChunk());
+        }
+        largestFreeChunk = largest;
     }
 
     static Availability idle(Shape shape) {
@@ -122,11 +128,7 @@ public final class Availability {
 
     /** The largest free chunk of any group. */
     public int largestFreeChunk() {
-        int largest = 0;
-        for (GroupState group : groups) {
-            largest = Math.max(largest, group.largestFreeChunk());
-        }
-        return largest;
+        return largestFreeChunk;
     }
 
     public CpuSet heldCpus() {

@@ -37,6 +37,11 @@ public final class Node {
     private final Hardware hardware;
     private final String sortKey;
     private final long labelBits;
+
+    // Copied from the facts, to spare every search a walk through memory.
+    private final long weight;
+    private final boolean draining;
+
     private final TreePMap<String, Holding> holdings;
     private final Availability available;
     private final boolean exclusive;
@@ -55,6 +60,8 @@ public final class Node {
         this.hardware = hardware;
         this.sortKey = sortKey;
         this.labelBits = labelBits;
+        weight = facts.declared().weight();
+        draining = facts.drainReason() != null;
         this.holdings = holdings;
         this.available = available;
         this.exclusive = exclusive;
@@ -71,7 +78,8 @@ public final class Node {
         return node;
     }
 
-    Node with(Holding holding) {
+    /** The node as it would be with one more holding; no snapshot or index learns of it. */
+    public Node with(Holding holding) {
         return new Node(
                 facts,
                 hardware,
@@ -83,7 +91,8 @@ public final class Node {
                 Math.max(lastEndSeconds, holding.endSeconds));
     }
 
-    Node without(String allocation) {
+    /** The node as it would be without this allocation, which it holds. */
+    public Node without(String allocation) {
         Holding gone = Objects.requireNonNull(holdings.get(allocation));
         TreePMap<String, Holding> rest = holdings.minus(allocation);
         Availability left = rest.isEmpty()
@@ -129,7 +138,7 @@ public final class Node {
     }
 
     public long weight() {
-        return facts.declared().weight();
+        return weight;
     }
 
     public Map<String, String> labels() {
@@ -150,7 +159,7 @@ public final class Node {
         if (available.lostDevices() > 0) {
             return Status.CONFLICTED;
         }
-        if (facts.drainReason() != null) {
+        if (draining) {
             return Status.DRAINING;
         }
         if (exclusive) {

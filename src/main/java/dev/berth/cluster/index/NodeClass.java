@@ -10,25 +10,32 @@ import org.pcollections.TreePMap;
 
 /**
  * Nodes of one shape, weight and status, with as many free devices and as large a free chunk in each group. Whether
- * their devices can serve a request is one verdict for all. Within the class they are sorted into {@link Cell}s.
+ * their devices can serve a request is one verdict for all. They are kept twice: all by name, and in {@link Cell}s by
+ * their last expected end.
  */
 public final class NodeClass {
+    private static final long SAME_KEY = 0;
+
+    private final NodeTree byName;
+    private final Node first;
     private final int[] cells;
     private final NodeTree[] trees;
-    private final Node first;
-    private final int size;
     private final TreePMap<Long, Integer> countByLabelBits;
 
-    private NodeClass(int[] cells, NodeTree[] trees, Node first, int size, TreePMap<Long, Integer> countByLabelBits) {
+    private NodeClass(NodeTree byName, int[] cells, NodeTree[] trees, TreePMap<Long, Integer> countByLabelBits) {
+        this.byName = byName;
+        this.first = byName.lowest().node();
         this.cells = cells;
         this.trees = trees;
-        this.first = first;
-        this.size = size;
         this.countByLabelBits = countByLabelBits;
     }
 
     static NodeClass of(Node node) {
-        return new NodeClass(new int[0], new NodeTree[0], node, 0, TreePMap.empty()).plus(node);
+        return new NodeClass(
+                NodeTree.plus(null, SAME_KEY, node),
+                new int[] {Cell.of(node.available())},
+                new NodeTree[] {NodeTree.plus(null, node.lastEndSeconds(), node)},
+                TreePMap.singleton(node.labelBits(), 1));
     }
 
     NodeClass plus(Node node) {
@@ -40,18 +47,19 @@ public final class NodeClass {
             newCells = Arrays.copyOf(cells, at + 1);
             newCells[at] = cell;
         }
-        newTrees[at] = NodeTree.plus(newTrees[at], node);
-        return new NodeClass(newCells, newTrees, NodeTree.earlier(first, node), size + 1, counted(node, 1));
+        newTrees[at] = NodeTree.plus(newTrees[at], node.lastEndSeconds(), node);
+        return new NodeClass(NodeTree.plus(byName, SAME_KEY, node), newCells, newTrees, counted(node, 1));
     }
 
     /** Absent once the last node is gone. */
     @Nullable
     NodeClass minus(Node node) {
-        if (size == 1) {
+        NodeTree others = NodeTree.minus(byName, SAME_KEY, node);
+        if (others == null) {
             return null;
         }
         int at = placeOf(Cell.of(node.available()));
-        NodeTree rest = NodeTree.minus(trees[at], node);
+        NodeTree rest = NodeTree.minus(trees[at], node.lastEndSeconds(), node);
         int[] newCells = cells;
         NodeTree[] newTrees = trees.clone();
         if (rest != null) {
@@ -64,14 +72,7 @@ public final class NodeClass {
             newCells = Arrays.copyOf(newCells, last);
             newTrees = Arrays.copyOf(newTrees, last);
         }
-        Node newFirst = first;
-        if (NodeTree.isSame(first, node)) {
-            newFirst = newTrees[0].first();
-            for (NodeTree tree : newTrees) {
-                newFirst = NodeTree.earlier(newFirst, tree.first());
-            }
-        }
-        return new NodeClass(newCells, newTrees, newFirst, size - 1, counted(node, -1));
+        return new NodeClass(others, newCells, newTrees, counted(node, -1));
     }
 
     private int placeOf(int cell) {
@@ -98,7 +99,11 @@ public final class NodeClass {
     }
 
     public int size() {
-        return size;
+        return byName.size();
+    }
+
+    public NodeTree byName() {
+        return byName;
     }
 
     /** How many of its nodes have label bits that pass the test. */
@@ -119,6 +124,7 @@ public final class NodeClass {
         return cells[place];
     }
 
+    /** The nodes of a cell, keyed by their last expected end. */
     public NodeTree tree(int place) {
         return trees[place];
     }

@@ -5,21 +5,19 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A persistent, weight-balanced tree of nodes, ordered by their last expected end and then by name. Each subtree knows
- * the range of what its nodes have left, so a search can judge it whole without entering it. An empty tree is null.
+ * A persistent, weight-balanced tree of nodes, ordered by a number and then by name. Each subtree knows the range of
+ * what its nodes have left, so a search can judge it whole without entering it. An empty tree is null.
  */
 public final class NodeTree {
     // The one pair of whole numbers that keeps a weight-balanced tree correct (Hirai and Yamamoto, 2011).
     private static final int IMBALANCE = 3;
     private static final int DOUBLE_ROTATION = 2;
 
+    private final long key;
     private final Node node;
     private final @Nullable NodeTree left;
     private final @Nullable NodeTree right;
     private final int size;
-    private final Node first;
-    private final long earliestEnd;
-    private final long latestEnd;
     private final int fewestCores;
     private final int mostCores;
     private final long leastMemoryMib;
@@ -27,110 +25,88 @@ public final class NodeTree {
     private final long anyLabels;
     private final long allLabels;
 
-    /** @param first the first by name of all its nodes */
-    private NodeTree(@Nullable NodeTree left, Node node, @Nullable NodeTree right, Node first) {
+    private NodeTree(@Nullable NodeTree left, long key, Node node, @Nullable NodeTree right) {
+        this.key = key;
         this.node = node;
         this.left = left;
         this.right = right;
-        this.first = first;
         size = size(left) + 1 + size(right);
-        earliestEnd = left == null ? node.lastEndSeconds() : left.earliestEnd;
-        latestEnd = right == null ? node.lastEndSeconds() : right.latestEnd;
         int cores = node.available().freeCoreCount();
         long memory = node.available().freeMemoryMib();
         long labels = node.labelBits();
         NodeTree a = left == null ? right : left;
         NodeTree b = right == null ? left : right;
-        fewestCores = a == null || b == null ? cores : Math.min(cores, Math.min(a.fewestCores, b.fewestCores));
-        mostCores = a == null || b == null ? cores : Math.max(cores, Math.max(a.mostCores, b.mostCores));
-        leastMemoryMib =
-                a == null || b == null ? memory : Math.min(memory, Math.min(a.leastMemoryMib, b.leastMemoryMib));
-        mostMemoryMib = a == null || b == null ? memory : Math.max(memory, Math.max(a.mostMemoryMib, b.mostMemoryMib));
-        anyLabels = a == null || b == null ? labels : labels | a.anyLabels | b.anyLabels;
-        allLabels = a == null || b == null ? labels : labels & a.allLabels & b.allLabels;
-    }
-
-    static NodeTree plus(@Nullable NodeTree tree, Node node) {
-        if (tree == null) {
-            return new NodeTree(null, node, null, node);
-        }
-        boolean goesLeft = compare(node, tree.node) < 0;
-        NodeTree grown = plus(goesLeft ? tree.left : tree.right, node);
-        // Names are costly to compare, and the newcomer can lead this tree only if it leads its own side.
-        Node first = isSame(grown.first, node) ? earlier(node, tree.first) : tree.first;
-        return goesLeft ? balanced(grown, tree.node, tree.right, first) : balanced(tree.left, tree.node, grown, first);
-    }
-
-    /** @param node one that the tree holds */
-    static @Nullable NodeTree minus(@Nullable NodeTree holder, Node node) {
-        NodeTree tree = Objects.requireNonNull(holder);
-        NodeTree left = tree.left;
-        NodeTree right = tree.right;
-        Node middle = tree.node;
-        if (!isSame(node, middle)) {
-            if (compare(node, middle) < 0) {
-                left = minus(left, node);
-            } else {
-                right = minus(right, node);
-            }
-        } else if (left == null || right == null) {
-            return left == null ? right : left;
+        if (a == null || b == null) {
+            fewestCores = cores;
+            mostCores = cores;
+            leastMemoryMib = memory;
+            mostMemoryMib = memory;
+            anyLabels = labels;
+            allLabels = labels;
         } else {
-            middle = right.lowest();
-            right = minus(right, middle);
+            fewestCores = Math.min(cores, Math.min(a.fewestCores, b.fewestCores));
+            mostCores = Math.max(cores, Math.max(a.mostCores, b.mostCores));
+            leastMemoryMib = Math.min(memory, Math.min(a.leastMemoryMib, b.leastMemoryMib));
+            mostMemoryMib = Math.max(memory, Math.max(a.mostMemoryMib, b.mostMemoryMib));
+            anyLabels = labels | a.anyLabels | b.anyLabels;
+            allLabels = labels & a.allLabels & b.allLabels;
         }
-        return balanced(left, middle, right, isSame(tree.first, node) ? firstOf(left, middle, right) : tree.first);
     }
 
-    private static NodeTree balanced(@Nullable NodeTree left, Node node, @Nullable NodeTree right, Node first) {
-        if (right != null && weight(right) > IMBALANCE * weight(left)) {
-            NodeTree inner = right.left;
-            return inner == null || weight(inner) < DOUBLE_ROTATION * weight(right.right)
-                    ? new NodeTree(joined(left, node, inner), right.node, right.right, first)
-                    : new NodeTree(
-                            joined(left, node, inner.left),
-                            inner.node,
-                            joined(inner.right, right.node, right.right),
-                            first);
+    static NodeTree plus(@Nullable NodeTree tree, long key, Node node) {
+        if (tree == null) {
+            return new NodeTree(null, key, node, null);
         }
-        if (left != null && weight(left) > IMBALANCE * weight(right)) {
-            NodeTree inner = left.right;
-            return inner == null || weight(inner) < DOUBLE_ROTATION * weight(left.left)
-                    ? new NodeTree(left.left, left.node, joined(inner, node, right), first)
-                    : new NodeTree(
-                            joined(left.left, left.node, inner.left),
-                            inner.node,
-                            joined(inner.right, node, right),
-                            first);
+        return tree.comesAfter(key, node)
+                ? tree.balanced(plus(tree.left, key, node), tree.right)
+                : tree.balanced(tree.left, plus(tree.right, key, node));
+    }
+
+    /** The tree less a node that it holds under this key. */
+    static @Nullable NodeTree minus(@Nullable NodeTree holder, long key, Node node) {
+        NodeTree tree = Objects.requireNonNull(holder);
+        if (!node.equals(tree.node)) {
+            return tree.comesAfter(key, node)
+                    ? tree.balanced(minus(tree.left, key, node), tree.right)
+                    : tree.balanced(tree.left, minus(tree.right, key, node));
         }
-        return new NodeTree(left, node, right, first);
+        if (tree.left == null || tree.right == null) {
+            return tree.left == null ? tree.right : tree.left;
+        }
+        return tree.right.lowest().balanced(tree.left, tree.right.minusLowest());
     }
 
-    private static NodeTree joined(@Nullable NodeTree left, Node node, @Nullable NodeTree right) {
-        return new NodeTree(left, node, right, firstOf(left, node, right));
+    private @Nullable NodeTree minusLowest() {
+        return left == null ? right : balanced(left.minusLowest(), right);
     }
 
-    private static Node firstOf(@Nullable NodeTree left, Node node, @Nullable NodeTree right) {
-        Node first = left == null ? node : earlier(left.first, node);
-        return right == null ? first : earlier(first, right.first);
+    /** This root's own node between two sides that are at most one step out of balance. */
+    private NodeTree balanced(@Nullable NodeTree low, @Nullable NodeTree high) {
+        if (high != null && weight(high) > IMBALANCE * weight(low)) {
+            NodeTree inner = high.left;
+            return inner == null || weight(inner) < DOUBLE_ROTATION * weight(high.right)
+                    ? high.between(between(low, inner), high.right)
+                    : inner.between(between(low, inner.left), high.between(inner.right, high.right));
+        }
+        if (low != null && weight(low) > IMBALANCE * weight(high)) {
+            NodeTree inner = low.right;
+            return inner == null || weight(inner) < DOUBLE_ROTATION * weight(low.left)
+                    ? low.between(low.left, between(inner, high))
+                    : inner.between(low.between(low.left, inner.left), between(inner.right, high));
+        }
+        return between(low, high);
     }
 
-    static Node earlier(Node a, Node b) {
-        return Node.BY_NAME.compare(a, b) <= 0 ? a : b;
+    private NodeTree between(@Nullable NodeTree low, @Nullable NodeTree high) {
+        return new NodeTree(low, key, node, high);
     }
 
-    @SuppressWarnings("ReferenceEquality") // A snapshot holds one instance of each node.
-    static boolean isSame(Node a, Node b) {
-        return a == b;
+    private boolean comesAfter(long otherKey, Node other) {
+        return key != otherKey ? key > otherKey : Node.BY_NAME.compare(node, other) > 0;
     }
 
-    private static int compare(Node a, Node b) {
-        int byEnd = Long.compare(a.lastEndSeconds(), b.lastEndSeconds());
-        return byEnd != 0 ? byEnd : Node.BY_NAME.compare(a, b);
-    }
-
-    private Node lowest() {
-        return left == null ? node : left.lowest();
+    NodeTree lowest() {
+        return left == null ? this : left.lowest();
     }
 
     private static int size(@Nullable NodeTree tree) {
@@ -139,6 +115,11 @@ public final class NodeTree {
 
     private static int weight(@Nullable NodeTree tree) {
         return size(tree) + 1;
+    }
+
+    /** The key of the node at the root. */
+    public long key() {
+        return key;
     }
 
     /** The node at the root. */
@@ -156,19 +137,6 @@ public final class NodeTree {
 
     public int size() {
         return size;
-    }
-
-    /** The first by name. */
-    public Node first() {
-        return first;
-    }
-
-    public long earliestEnd() {
-        return earliestEnd;
-    }
-
-    public long latestEnd() {
-        return latestEnd;
     }
 
     public int fewestCores() {

@@ -2,8 +2,8 @@ package dev.berth.engine.place;
 
 import dev.berth.cluster.Node;
 import dev.berth.cluster.Policy;
+import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Shape;
-import dev.berth.cluster.index.NodeTree;
 import dev.berth.engine.place.topology.Candidates;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -72,10 +72,24 @@ final class FittingNodes implements Candidates {
         return assumeIdle ? wanted.never() == null : wanted.classFits(node);
     }
 
-    /** False if no node of this subtree fits, though its class may. */
-    boolean mayFit(NodeTree tree) {
-        return scope.matchesBits(tree.anyLabels())
-                && (assumeIdle || demand.on(tree.first().shape()).hasAmounts(tree.mostCores(), tree.mostMemoryMib()));
+    /** A quick test that every fitting node of this shape passes. */
+    AmountSieve sieve(Shape shape) {
+        ShapeDemand wanted = demand.on(shape);
+        return assumeIdle ? new AmountSieve(scope, 0, 0) : new AmountSieve(scope, wanted.cores(), wanted.memoryMib());
+    }
+
+    /** One node's verdict. */
+    @Nullable
+    Refusal refusal(Node node) {
+        Refusal outside = scope.refusal(node);
+        return outside != null ? outside : unfitness(node);
+    }
+
+    /** Why the node cannot take the demand, whether it is in the scope or not. */
+    @Nullable
+    Refusal unfitness(Node node) {
+        ShapeDemand wanted = demand.on(node.shape());
+        return assumeIdle ? wanted.never() : wanted.refusal(node);
     }
 
     @Override

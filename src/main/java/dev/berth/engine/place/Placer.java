@@ -139,7 +139,7 @@ public final class Placer {
         for (String name : required.stream().sorted(NaturalOrder.NAMES).toList()) {
             Node node = cluster.node(name);
             if (node == null || !candidates.fits(node)) {
-                Refusal cause = node == null ? NodeRefusal.Plain.UNKNOWN_NODE : Survey.refusal(candidates, node);
+                Refusal cause = node == null ? NodeRefusal.Plain.UNKNOWN_NODE : candidates.refusal(node);
                 return new RequiredNodeRefusal(
                         name, Objects.requireNonNullElse(cause, NodeRefusal.Plain.NODE_EXCLUDED));
             }

@@ -1,11 +1,10 @@
 package dev.berth.engine.place;
 
-import dev.berth.cluster.Allocation;
 import dev.berth.cluster.Node;
 import dev.berth.cluster.Shape;
 import dev.berth.cluster.index.Cell;
 import dev.berth.cluster.index.NodeClass;
-import dev.berth.cluster.index.NodeTree;
+import dev.berth.cluster.index.TreeWalk;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -13,30 +12,41 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fitting nodes in the policy's order, found by best-first search of the class index. Classes and subtrees wait in
- * one queue under a bound on their nodes' ranks, and are opened only when that bound comes first, so the work depends
- * on the number of classes and on the nodes taken, not on the size of the fleet.
+ * The fitting nodes in the policy's order, found by best-first search of the class index. A class waits in the queue
+ * under a bound on its nodes' ranks. When that comes first, its cheapest cells each send in their best node, and the
+ * class returns under its next cost. So the work depends on the classes and the nodes taken, not on the fleet's size.
  */
 final class RankedNodes implements Iterator<Node> {
-    /** A class, a subtree or, with neither, the rank's own node. */
+    private static final long NO_COST = Long.MAX_VALUE;
+
+    /** A class with the cost of each cell, or else the rank's own node and the walk, if any, that found it. */
     private record Lead(
-            Rank rank,
-            @Nullable NodeClass nodeClass,
-            Ranking.@Nullable ClassCost costs,
-            @Nullable NodeTree tree) implements Comparable<Lead> {
+            Rank rank, @Nullable Priced priced, @Nullable TreeWalk walk) implements Comparable<Lead> {
         @Override
         public int compareTo(Lead other) {
             return rank.compareTo(other.rank);
         }
     }
 
+    private static final class Priced {
+        final NodeClass nodeClass;
+        final AmountSieve sieve;
+        final long[] costs;
+
+        Priced(NodeClass nodeClass, AmountSieve sieve, int parts) {
+            this.nodeClass = nodeClass;
+            this.sieve = sieve;
+            costs = new long[parts];
+        }
+    }
+
     private final FittingNodes candidates;
     private final Ranking ranking;
     private final Iterator<NodeClass> classes;
-    private final PriorityQueue<Lead> leads = new PriorityQueue<>(64);
+    private final PriorityQueue<Lead> leads = new PriorityQueue<>(32);
     private @Nullable NodeClass heavier;
+    private @Nullable Lead taken;
     private @Nullable Node found;
-    private @Nullable Node previous;
 
     RankedNodes(FittingNodes candidates, Ranking ranking) {
         this.candidates = candidates;
@@ -48,26 +58,30 @@ final class RankedNodes implements Iterator<Node> {
         heavier = classes.hasNext() ? classes.next() : null;
         for (Node node : shortList == null ? List.<Node>of() : shortList) {
             if (candidates.fits(node)) {
-                leads.add(new Lead(ranking.of(node), null, null, null));
+                leads.add(new Lead(ranking.of(node), null, null));
             }
         }
     }
 
     @Override
     public boolean hasNext() {
-        while (found == null && (!leads.isEmpty() || heavier != null)) {
-            Lead lead = leads.peek();
-            if (lead == null) {
+        while (found == null) {
+            if (taken != null && taken.walk != null) {
+                advance(taken.walk, taken.rank.cost());
+            }
+            taken = leads.poll();
+            if (taken == null) {
+                if (heavier == null) {
+                    return false;
+                }
                 addNextWeight();
-            } else if (lead.nodeClass == null && meetsItsBound(lead)) {
-                // The subtree stays in the queue, to be opened only if more nodes are wanted.
-                found = lead.rank.first();
-                previous = found;
-            } else {
-                open(leads.remove());
+            } else if (taken.priced != null) {
+                open(taken.priced, taken.rank.cost());
+            } else if (taken.walk == null || candidates.fits(taken.rank.first())) {
+                found = taken.rank.first();
             }
         }
-        return found != null;
+        return true;
     }
 
     @Override
@@ -80,65 +94,61 @@ final class RankedNodes implements Iterator<Node> {
         return next;
     }
 
-    private boolean meetsItsBound(Lead lead) {
-        Node first = lead.rank.first();
-        // Ranks are distinct and come in order, so only the node before can turn up again.
-        return !first.equals(previous)
-                && (lead.tree == null
-                        || (ranking.of(first, lead.rank.cost()).equals(lead.rank) && candidates.fits(first)));
-    }
-
     private void addNextWeight() {
         for (long weight = heavier == null ? 0 : heavier.first().weight();
                 heavier != null && heavier.first().weight() == weight;
                 heavier = classes.hasNext() ? classes.next() : null) {
             if (candidates.classMayFit(heavier.first())) {
-                add(heavier);
+                AmountSieve sieve = candidates.sieve(heavier.shape());
+                if (sieve.mayHold(heavier.byName())) {
+                    enqueue(price(heavier, sieve));
+                }
             }
         }
     }
 
-    private void add(NodeClass nodeClass) {
-        Node first = nodeClass.first();
-        Ranking.ClassCost costs = ranking.costs(first);
-        Shape shape = first.shape();
-        ShapeDemand demand = candidates.demand().on(shape);
-        boolean idle = candidates.assumesIdle();
-        int coreEighths =
-                idle ? 0 : Cell.eighths(demand.cores(), shape.processors().cores());
-        int memoryEighths = idle ? 0 : Cell.eighths(demand.memoryMib(), shape.memoryMib());
-        long least = Long.MAX_VALUE;
-        for (int place = 0; place < nodeClass.cellCount(); place++) {
+    private Priced price(NodeClass nodeClass, AmountSieve sieve) {
+        Priced priced = new Priced(nodeClass, sieve, ranking.goesByEnds() ? nodeClass.cellCount() : 1);
+        Ranking.ClassCost costs = ranking.costs(nodeClass.first());
+        Shape shape = nodeClass.shape();
+        int coreEighths = Cell.eighths(sieve.cores(), shape.processors().cores());
+        int memoryEighths = Cell.eighths(sieve.memoryMib(), shape.memoryMib());
+        for (int place = 0; place < priced.costs.length; place++) {
             int cell = nodeClass.cell(place);
-            if (Cell.coreEighths(cell) >= coreEighths && Cell.memoryEighths(cell) >= memoryEighths) {
-                least = Math.min(least, costs.of(cell));
-            }
+            boolean tooSmall = Cell.coreEighths(cell) < coreEighths || Cell.memoryEighths(cell) < memoryEighths;
+            priced.costs[place] = ranking.goesByEnds() && tooSmall ? NO_COST : costs.of(cell);
         }
-        if (least < Long.MAX_VALUE) {
-            long latest = first.status() == Node.Status.IDLE ? Node.IDLE_END : Allocation.NO_END;
-            leads.add(new Lead(ranking.bound(first, least, Node.IDLE_END, latest), nodeClass, costs, null));
+        return priced;
+    }
+
+    private void enqueue(Priced priced) {
+        long least = NO_COST;
+        for (long cost : priced.costs) {
+            least = Math.min(least, cost);
+        }
+        if (least != NO_COST) {
+            leads.add(new Lead(ranking.bound(priced.nodeClass.first(), least), priced, null));
         }
     }
 
-    private void open(Lead lead) {
-        if (lead.nodeClass != null && lead.costs != null) {
-            for (int place = 0; place < lead.nodeClass.cellCount(); place++) {
-                add(lead.nodeClass.tree(place), lead.costs.of(lead.nodeClass.cell(place)));
+    private void open(Priced priced, long cost) {
+        for (int place = 0; place < priced.costs.length; place++) {
+            if (priced.costs[place] == cost) {
+                priced.costs[place] = NO_COST;
+                advance(
+                        ranking.goesByEnds()
+                                ? new TreeWalk(priced.nodeClass.tree(place), ranking.endSeconds(), priced.sieve)
+                                : TreeWalk.upward(priced.nodeClass.byName(), priced.sieve),
+                        cost);
             }
-        } else if (lead.tree != null) {
-            long cost = lead.rank.cost();
-            if (candidates.fits(lead.tree.node())) {
-                leads.add(new Lead(ranking.of(lead.tree.node(), cost), null, null, null));
-            }
-            add(lead.tree.left(), cost);
-            add(lead.tree.right(), cost);
         }
+        enqueue(priced);
     }
 
-    private void add(@Nullable NodeTree tree, long cost) {
-        if (tree != null && candidates.mayFit(tree)) {
-            leads.add(new Lead(
-                    ranking.bound(tree.first(), cost, tree.earliestEnd(), tree.latestEnd()), null, null, tree));
+    private void advance(TreeWalk walk, long cost) {
+        Node node = walk.next();
+        if (node != null) {
+            leads.add(new Lead(ranking.of(node, cost), null, walk));
         }
     }
 }

@@ -43,17 +43,33 @@ final class Ranking {
     }
 
     Rank of(Node node, long cost) {
-        return bound(node, cost, node.lastEndSeconds(), node.lastEndSeconds());
+        return rank(node, cost, node.lastEndSeconds());
     }
 
-    /** The best rank that nodes of one class can have if their last ends lie in this range. */
-    Rank bound(Node first, long cost, long earliestEnd, long latestEnd) {
-        if (policy != Policy.PACK) {
-            return new Rank(first.weight(), cost, 0, 0, 0, first);
-        }
-        long covered = Math.min(latestEnd, end);
-        int largest = first.available().largestFreeChunk();
-        return new Rank(first.weight(), cost, covered, largest, Math.max(earliestEnd, covered), first);
+    /** The best rank of this cost that a node can have in the class which starts with this one. */
+    Rank bound(Node first, long cost) {
+        return rank(first, cost, first.status() == Node.Status.IDLE ? Node.IDLE_END : end);
+    }
+
+    /** Whether cells and expected ends matter; if not, a class's nodes rank by name alone. */
+    boolean goesByEnds() {
+        return policy == Policy.PACK;
+    }
+
+    long endSeconds() {
+        return end;
+    }
+
+    private Rank rank(Node node, long cost, long lastEnd) {
+        return goesByEnds()
+                ? new Rank(
+                        node.weight(),
+                        cost,
+                        Math.min(lastEnd, end),
+                        node.available().largestFreeChunk(),
+                        lastEnd,
+                        node)
+                : new Rank(node.weight(), cost, 0, 0, 0, node);
     }
 
     private static ClassCost constant(long cost) {

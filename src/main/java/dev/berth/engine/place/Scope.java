@@ -92,22 +92,14 @@ final class Scope {
 
     @Nullable
     Refusal refusal(Node node) {
-        return !excluded().isEmpty() && excluded().contains(node.id())
-                ? Plain.NODE_EXCLUDED
-                : refusalUnlessExcluded(node);
-    }
-
-    @Nullable
-    Refusal refusalUnlessExcluded(Node node) {
+        if (!excluded().isEmpty() && excluded().contains(node.id())) {
+            return Plain.NODE_EXCLUDED;
+        }
         if (onlyRequired && !request.requiredNodes().contains(node.id())) {
             return Plain.NODE_NOT_REQUIRED;
         }
         boolean matches = rarestKey == null ? matchesBits(node.labelBits()) : matches(request.nodeLabels(), node);
         return matches ? null : Plain.LABEL_MISMATCH;
-    }
-
-    boolean hasLabels() {
-        return labelMasks.length > 0;
     }
 
     /** For one node's bits, whether it matches; for the union of several nodes' bits, whether one of them might. */

@@ -93,7 +93,7 @@ final class ShapeDemand {
     @Nullable
     Refusal refusal(Node node) {
         Refusal refusal = classRefusal(node);
-        return refusal != null ? refusal : amountRefusal(node.available(), false);
+        return refusal != null ? refusal : amountRefusal(node.available());
     }
 
     /** The same as having no refusal, but builds none. */
@@ -161,6 +161,12 @@ final class ShapeDemand {
             }
         }
         return null;
+    }
+
+    /** The rest of the verdict on a node whose class fits. */
+    @Nullable
+    Refusal amountRefusal(Availability available) {
+        return amountRefusal(available, false);
     }
 
     private @Nullable Refusal amountRefusal(Availability available, boolean idle) {

@@ -6,6 +6,7 @@ import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Rejection;
 import dev.berth.cluster.index.NodeClass;
 import dev.berth.cluster.index.NodeTree;
+import dev.berth.cluster.index.Sieve;
 import dev.berth.engine.place.NodeRefusal.Plain;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Every node's verdict on one demand, counted by reason. Whole classes and subtrees are judged at once. */
@@ -26,27 +28,21 @@ final class Survey {
     private final FittingNodes candidates;
     private final Scope scope;
     private final Map<String, Verdicts> byReason = new HashMap<>();
-    private boolean rejectedOffShortList;
+
+    /** The reason of the nodes that a short list leaves out unseen. */
+    private @Nullable String unseenReason;
 
     Survey(FittingNodes candidates) {
         this.candidates = candidates;
         scope = candidates.scope();
         List<Node> shortList = scope.shortList();
         if (shortList == null) {
-            scope.cluster().classes().forEach(this::judge);
-        } else {
-            shortList.forEach(node -> verdicts(refusalUnlessExcluded(node)).add(node));
-            if (scope.offered() == null) {
-                verdicts(scope.refusalOffShortList()).adjust(scope.cluster().nodeCount() - shortList.size());
-                rejectedOffShortList = true;
-            }
+            judgeFleet();
+            return;
         }
-        Set<String> offered = scope.offered();
-        for (Node excluded : scope.known(scope.excluded())) {
-            if (offered == null || offered.contains(excluded.id())) {
-                verdicts(refusalUnlessExcluded(excluded)).adjust(-1);
-                verdicts(Plain.NODE_EXCLUDED).add(excluded);
-            }
+        shortList.forEach(node -> verdicts(candidates.refusal(node)).add(node));
+        if (scope.offered() == null) {
+            countUnseen(shortList);
         }
     }
 
@@ -56,7 +52,7 @@ final class Survey {
 
     /** The first by name. */
     List<Node> fitting(int limit) {
-        return verdicts(null).first(limit, candidates::mayFit, candidates::fits);
+        return first(FITS, verdicts(null), limit);
     }
 
     List<Rejection> rejected(int limit) {
@@ -65,13 +61,17 @@ final class Survey {
             if (!reason.equals(FITS) && verdicts.count() > 0) {
                 List<Node> first = first(reason, verdicts, Math.max(1, limit));
                 List<String> names = first.stream().limit(limit).map(Node::id).toList();
-                groups.add(new Rejection(Objects.requireNonNull(refusal(first.get(0))), verdicts.count(), names));
+                groups.add(new Rejection(
+                        Objects.requireNonNull(candidates.refusal(first.get(0))), verdicts.count(), names));
             }
         });
-        List<String> unknown = Objects.requireNonNullElse(scope.offered(), Set.<String>of()).stream()
-                .filter(name -> scope.cluster().node(name) == null)
-                .sorted(NaturalOrder.NAMES)
-                .toList();
+        Set<String> offered = scope.offered();
+        List<String> unknown = offered == null
+                ? List.of()
+                : offered.stream()
+                        .filter(name -> scope.cluster().node(name) == null)
+                        .sorted(NaturalOrder.NAMES)
+                        .toList();
         if (!unknown.isEmpty()) {
             groups.add(new Rejection(
                     Plain.UNKNOWN_NODE, unknown.size(), unknown.subList(0, Math.min(limit, unknown.size()))));
@@ -80,28 +80,31 @@ final class Survey {
         return groups;
     }
 
-    private List<Node> first(String reason, Verdicts verdicts, int limit) {
-        if (rejectedOffShortList && reason.equals(scope.refusalOffShortList().reason())) {
-            List<Node> found = new ArrayList<>();
-            for (String id : scope.cluster().nodeIds()) {
-                Node node = scope.cluster().knownNode(id);
-                if (reasonOf(refusal(node)).equals(reason)
-                        && found.add(node)
-                        && found.size() == Math.min(limit, verdicts.count())) {
-                    break;
-                }
+    private void countUnseen(List<Node> shortList) {
+        int unseen = scope.cluster().nodeCount() - shortList.size();
+        Set<Node> seen = scope.excluded().isEmpty() ? Set.of() : Set.copyOf(shortList);
+        for (Node excluded : scope.known(scope.excluded())) {
+            if (!seen.contains(excluded)) {
+                verdicts(Plain.NODE_EXCLUDED).add(excluded);
+                unseen--;
             }
-            return found;
         }
-        boolean mismatch = reason.equals(Plain.LABEL_MISMATCH.reason());
-        return verdicts.first(
-                limit,
-                tree -> mismatch ? !scope.matchesBits(tree.allLabels()) : scope.matchesBits(tree.anyLabels()),
-                node -> reasonOf(refusal(node)).equals(reason));
+        verdicts(scope.refusalOffShortList()).adjust(unseen);
+        unseenReason = scope.refusalOffShortList().reason();
+    }
+
+    private void judgeFleet() {
+        scope.cluster().classes().forEach(this::judge);
+        for (Node excluded : scope.known(scope.excluded())) {
+            Refusal counted =
+                    scope.matchesBits(excluded.labelBits()) ? candidates.unfitness(excluded) : Plain.LABEL_MISMATCH;
+            verdicts(counted).adjust(-1);
+            verdicts(Plain.NODE_EXCLUDED).add(excluded);
+        }
     }
 
     private void judge(NodeClass nodeClass) {
-        int matching = scope.hasLabels() ? nodeClass.count(scope::matchesBits) : nodeClass.size();
+        int matching = matching(nodeClass);
         if (matching < nodeClass.size()) {
             verdicts(Plain.LABEL_MISMATCH).add(nodeClass, nodeClass.size() - matching);
         }
@@ -111,54 +114,89 @@ final class Survey {
         ShapeDemand demand = candidates.demand().on(nodeClass.shape());
         Refusal refusal = candidates.assumesIdle() ? demand.never() : demand.classRefusal(nodeClass.first());
         int failing = 0;
-        if (refusal == null && !candidates.assumesIdle() && !(demand.isPlain() && demand.hasAmounts(0, 0))) {
+        if (refusal == null && !candidates.assumesIdle() && !allPass(nodeClass.byName(), demand)) {
             for (int cell = 0; cell < nodeClass.cellCount(); cell++) {
-                failing += judge(nodeClass.tree(cell), demand);
+                failing += judge(nodeClass, nodeClass.tree(cell), demand);
             }
         }
         verdicts(refusal).add(nodeClass, matching - failing);
     }
 
-    /** Records the nodes that fail in a class that passes, and says how many they are. */
-    private int judge(@Nullable NodeTree tree, ShapeDemand demand) {
-        if (tree == null
-                || !scope.matchesBits(tree.anyLabels())
-                || (demand.isPlain() && demand.hasAmounts(tree.fewestCores(), tree.leastMemoryMib()))) {
+    private int matching(NodeClass nodeClass) {
+        if (scope.matchesBits(nodeClass.byName().allLabels())) {
+            return nodeClass.size();
+        }
+        return scope.matchesBits(nodeClass.byName().anyLabels()) ? nodeClass.count(scope::matchesBits) : 0;
+    }
+
+    /** Counts the nodes that fail in a class that passes. */
+    private int judge(NodeClass nodeClass, @Nullable NodeTree tree, ShapeDemand demand) {
+        if (tree == null || !scope.matchesBits(tree.anyLabels()) || allPass(tree, demand)) {
             return 0;
         }
         boolean allLackCores = tree.mostCores() < demand.cores();
         boolean allLackMemory = tree.fewestCores() >= demand.cores() && tree.mostMemoryMib() < demand.memoryMib();
         if ((allLackCores || allLackMemory) && scope.matchesBits(tree.allLabels())) {
-            verdicts(demand.refusal(tree.node())).add(tree);
+            verdicts(demand.refusal(tree.node())).add(nodeClass, tree.size());
             return tree.size();
         }
-        Node node = tree.node();
-        boolean fails = scope.matchesBits(node.labelBits()) && !demand.fits(node);
-        if (fails) {
-            verdicts(demand.refusal(node)).add(node);
+        Refusal refusal = scope.matchesBits(tree.node().labelBits())
+                ? demand.amountRefusal(tree.node().available())
+                : null;
+        if (refusal != null) {
+            verdicts(refusal).add(nodeClass, 1);
         }
-        return (fails ? 1 : 0) + judge(tree.left(), demand) + judge(tree.right(), demand);
+        return (refusal == null ? 0 : 1)
+                + judge(nodeClass, tree.left(), demand)
+                + judge(nodeClass, tree.right(), demand);
     }
 
-    /** One node's verdict. */
-    @Nullable
-    Refusal refusal(Node node) {
-        return refusal(candidates, node);
+    private static boolean allPass(NodeTree tree, ShapeDemand demand) {
+        return demand.isPlain() && demand.hasAmounts(tree.fewestCores(), tree.leastMemoryMib());
     }
 
-    static @Nullable Refusal refusal(FittingNodes candidates, Node node) {
-        Refusal outside = candidates.scope().refusal(node);
-        return outside != null ? outside : demandRefusal(candidates, node);
+    private List<Node> first(String reason, Verdicts verdicts, int limit) {
+        if (!reason.equals(unseenReason)) {
+            return verdicts.first(limit, nodeClass -> sieve(reason, nodeClass));
+        }
+        List<Node> found = new ArrayList<>();
+        for (String id : scope.cluster().nodeIds()) {
+            Node node = scope.cluster().knownNode(id);
+            if (reasonOf(candidates.refusal(node)).equals(reason)) {
+                found.add(node);
+            }
+            if (found.size() == Math.min(limit, verdicts.count())) {
+                break;
+            }
+        }
+        return found;
     }
 
-    private @Nullable Refusal refusalUnlessExcluded(Node node) {
-        Refusal outside = scope.refusalUnlessExcluded(node);
-        return outside != null ? outside : demandRefusal(candidates, node);
+    private Sieve sieve(String reason, NodeClass nodeClass) {
+        if (reason.equals(Plain.LABEL_MISMATCH.reason())) {
+            return new ReasonSieve(candidates, reason, tree -> !scope.matchesBits(tree.allLabels()));
+        }
+        if (reason.equals(FITS)) {
+            return new ReasonSieve(candidates, reason, candidates.sieve(nodeClass.shape())::mayHold);
+        }
+        ShapeDemand demand = candidates.demand().on(nodeClass.shape());
+        boolean byAmounts = !candidates.assumesIdle() && demand.classFits(nodeClass.first());
+        return new ReasonSieve(
+                candidates,
+                reason,
+                tree -> scope.matchesBits(tree.anyLabels()) && !(byAmounts && allPass(tree, demand)));
     }
 
-    private static @Nullable Refusal demandRefusal(FittingNodes candidates, Node node) {
-        ShapeDemand demand = candidates.demand().on(node.shape());
-        return candidates.assumesIdle() ? demand.never() : demand.refusal(node);
+    private record ReasonSieve(FittingNodes candidates, String reason, Predicate<NodeTree> subtrees) implements Sieve {
+        @Override
+        public boolean mayHold(NodeTree subtree) {
+            return subtrees.test(subtree);
+        }
+
+        @Override
+        public boolean wants(Node node) {
+            return reasonOf(candidates.refusal(node)).equals(reason);
+        }
     }
 
     private Verdicts verdicts(@Nullable Refusal refusal) {

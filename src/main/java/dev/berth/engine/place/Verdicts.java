@@ -2,20 +2,21 @@ package dev.berth.engine.place;
 
 import dev.berth.cluster.Node;
 import dev.berth.cluster.index.NodeClass;
-import dev.berth.cluster.index.NodeTree;
+import dev.berth.cluster.index.Sieve;
+import dev.berth.cluster.index.TreeWalk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The nodes that got one verdict: how many they are, and the places where the first few by name can be found. */
+/** The nodes that got one verdict: how many they are, and where the first few by name can be found. */
 final class Verdicts {
-    /** A class, a subtree or, with neither, just {@code first}. It may hold nodes of other verdicts too. */
+    /** A class that is yet to be walked, or else {@code first} itself and the walk, if any, that found it. */
     private record Place(
             Node first,
             @Nullable NodeClass nodeClass,
-            @Nullable NodeTree tree) implements Comparable<Place> {
+            @Nullable TreeWalk walk) implements Comparable<Place> {
         @Override
         public int compareTo(Place other) {
             return Node.BY_NAME.compare(first, other.first);
@@ -23,6 +24,7 @@ final class Verdicts {
     }
 
     private final List<Place> places = new ArrayList<>();
+    private @Nullable NodeClass latest;
     private int count;
 
     int count() {
@@ -34,51 +36,36 @@ final class Verdicts {
     }
 
     void add(Node node) {
-        add(new Place(node, null, null), 1);
+        places.add(new Place(node, null, null));
+        count++;
     }
 
-    void add(NodeTree tree) {
-        add(new Place(tree.first(), null, tree), tree.size());
-    }
-
+    /** Counts some members of a class. A class is finished before the next is begun. */
     void add(NodeClass nodeClass, int members) {
-        add(new Place(nodeClass.first(), nodeClass, null), members);
-    }
-
-    private void add(Place place, int members) {
-        if (members > 0) {
-            places.add(place);
-            count += members;
+        if (members > 0 && !nodeClass.equals(latest)) {
+            places.add(new Place(nodeClass.first(), nodeClass, null));
+            latest = nodeClass;
         }
+        count += members;
     }
 
-    /** The first nodes by name that have the verdict, looking only in subtrees that may hold one. */
-    List<Node> first(int limit, Predicate<NodeTree> mayHold, Predicate<Node> hasVerdict) {
+    /** The first nodes by name. A class's sieve must want just those of its nodes that have this verdict. */
+    List<Node> first(int limit, Function<NodeClass, Sieve> sieves) {
         PriorityQueue<Place> queue = new PriorityQueue<>(places);
         List<Node> found = new ArrayList<>();
-        Node previous = null;
-        while (found.size() < Math.min(limit, count) && !queue.isEmpty()) {
+        while (found.size() < Math.min(limit, count)) {
             Place place = queue.remove();
-            if (!place.first.equals(previous) && hasVerdict.test(place.first)) {
+            TreeWalk walk = place.walk;
+            if (place.nodeClass == null) {
                 found.add(place.first);
+            } else {
+                walk = TreeWalk.upward(place.nodeClass.byName(), sieves.apply(place.nodeClass));
             }
-            previous = place.first;
-            if (place.nodeClass != null) {
-                for (int cell = 0; cell < place.nodeClass.cellCount(); cell++) {
-                    enqueue(queue, place.nodeClass.tree(cell), mayHold);
-                }
-            } else if (place.tree != null) {
-                queue.add(new Place(place.tree.node(), null, null));
-                enqueue(queue, place.tree.left(), mayHold);
-                enqueue(queue, place.tree.right(), mayHold);
+            Node next = walk == null ? null : walk.next();
+            if (next != null) {
+                queue.add(new Place(next, null, walk));
             }
         }
         return found;
-    }
-
-    private static void enqueue(PriorityQueue<Place> queue, @Nullable NodeTree tree, Predicate<NodeTree> mayHold) {
-        if (tree != null && mayHold.test(tree)) {
-            queue.add(new Place(tree.first(), null, tree));
-        }
     }
 }
