@@ -115,7 +115,7 @@ final class SliceShapes {
         long[] sorted = Arrays.stream(wanted).sorted().toArray();
         return shapes.stream()
                 .filter(shape -> faultOf(shape) == null)
-                .min(Comparator.comparingLong(shape -> distance(shape, sorted)));
+                .min(Comparator.comparingDouble(shape -> distance(shape, sorted)));
     }
 
     private void collectShapes(long hosts, long[] shape, int axis, List<long[]> shapes) {
@@ -138,9 +138,9 @@ final class SliceShapes {
                 .sorted();
     }
 
-    private static long distance(long[] shape, long[] wanted) {
+    private static double distance(long[] shape, long[] wanted) {
         return IntStream.range(0, shape.length)
-                .mapToLong(axis -> Math.abs(shape[axis] - wanted[Math.min(axis, wanted.length - 1)]))
+                .mapToDouble(axis -> Math.pow((double) shape[axis] - wanted[Math.min(axis, wanted.length - 1)], 2))
                 .sum();
     }
 

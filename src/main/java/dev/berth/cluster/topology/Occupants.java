@@ -121,6 +121,11 @@ public final class Occupants {
         return wiring;
     }
 
+    /** Absent if the inventory lacks the node that the topology names there. */
+    public @Nullable Node node(int leaf, int place) {
+        return leaf(leaf).node(place);
+    }
+
     /** A leaf's nodes in declared order, with a gap for each that the inventory lacks. The array is a copy. */
     public @Nullable Node[] nodes(int leaf) {
         Leaf found = leaf(leaf);

@@ -1,0 +1,68 @@
+package dev.berth.engine.place.topology;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the cheapest of the domains that could hold a job. The policy decides between a few that tie. */
+final class Contest {
+    private static final class Entry {
+        final int[] leaves;
+        final Supplier<List<Take>> takes;
+
+        Entry(int[] leaves, Supplier<List<Take>> takes) {
+            this.leaves = leaves;
+            this.takes = takes;
+        }
+    }
+
+    private final Vacancies vacancies;
+    private final List<Entry> tied = new ArrayList<>();
+    private @Nullable Cost best;
+
+    Contest(Vacancies vacancies) {
+        this.vacancies = vacancies;
+    }
+
+    /** The weight to beat or to equal. */
+    long weight() {
+        return best == null ? Long.MAX_VALUE : best.weight();
+    }
+
+    boolean admits(Cost cost) {
+        int order = best == null ? -1 : cost.compareTo(best);
+        return order < 0 || (order == 0 && (tied.size() + 1L) * cost.free() <= Vacancies.TIE_BREAK_NODES);
+    }
+
+    void enter(Cost cost, int[] leaves, Supplier<List<Take>> takes) {
+        if (admits(cost)) {
+            if (!cost.equals(best)) {
+                tied.clear();
+                best = cost;
+            }
+            tied.add(new Entry(leaves, takes));
+        }
+    }
+
+    /** Enters the plain fill of these leaves, if they have enough. */
+    void enter(Fill fill, int level, int[] leaves) {
+        if (vacancies.holdsAllRequired(leaves) && fill.measure(leaves) && fill.weight() <= weight()) {
+            enter(new Cost(0, fill.weight(), level, fill.leavesUsed(), fill.free()), leaves, () -> {
+                fill.measure(leaves);
+                return fill.takes();
+            });
+        }
+    }
+
+    @Nullable
+    Pick winner() {
+        if (best == null) {
+            return null;
+        }
+        Entry winner = Collections.min(tied, Comparator.comparing(entry -> entry.leaves, vacancies.byFavourite()));
+        return new Pick(best, vacancies.take(winner.takes.get()));
+    }
+}

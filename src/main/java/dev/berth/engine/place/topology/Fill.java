@@ -1,0 +1,230 @@
+package dev.berth.engine.place.topology;
+
+import dev.berth.cluster.NodeSpec;
+import dev.berth.cluster.topology.Stock;
+import dev.berth.cluster.topology.Tally;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The cheapest way to draw a number of nodes from some leaves: the least weight, then the fewest leaves. The least
+ * weight means every node below some <b>threshold</b> weight, which forces their leaves, and enough of those at it.
+ * These come from the forced leaves first and then from the roomiest others.
+ *
+ * <p>One instance measures thousands of domains in turn, and describes the last that it measured.
+ */
+final class Fill {
+    /** Most fleets have two or three weights, so stepping to the next one beats bisecting at first. */
+    private static final int NEIGHBOURS_TRIED = 3;
+
+    private final Vacancies vacancies;
+    private final Tally tally;
+    private final int span;
+    private final int count;
+
+    private int[] leaves = {};
+    private long threshold = NodeSpec.DEFAULT_WEIGHT;
+    private int free;
+    private int below;
+    private long weightBelow;
+    private int atThreshold;
+    private long nextLighter;
+    private long nextHeavier;
+    private int forcedLeaves;
+    private int atThresholdInForced;
+    private int[] others = {};
+    private int otherCount;
+
+    Fill(Vacancies vacancies, int count) {
+        this(vacancies, vacancies.tally(), 1, count);
+    }
+
+    /** Over a tally of other things than nodes, each of whose leaves stands for {@code span} leaves of the wiring. */
+    Fill(Vacancies vacancies, Tally tally, int span, int count) {
+        this.vacancies = vacancies;
+        this.tally = tally;
+        this.span = span;
+        this.count = count;
+    }
+
+    /** Whether these leaves have enough. The last threshold is tried first, since domains tend to be alike. */
+    boolean measure(int[] domain) {
+        leaves = domain;
+        free = tally.size(domain);
+        if (free < count) {
+            return false;
+        }
+        if (others.length < domain.length) {
+            others = new int[domain.length];
+        }
+        long low = Vacancies.REQUIRED;
+        long high = Long.MAX_VALUE;
+        int probes = 0;
+        for (scan(); below >= count || below + atThreshold < count; scan()) {
+            if (below >= count) {
+                high = nextLighter;
+            } else {
+                low = nextHeavier;
+            }
+            if (++probes <= NEIGHBOURS_TRIED) {
+                threshold = below >= count ? high : low;
+            } else {
+                threshold = high == Long.MAX_VALUE ? 2 * low : low + (high - low) / 2;
+            }
+        }
+        return true;
+    }
+
+    private void scan() {
+        below = atThreshold = forcedLeaves = atThresholdInForced = otherCount = 0;
+        weightBelow = 0;
+        nextLighter = Vacancies.REQUIRED;
+        nextHeavier = Long.MAX_VALUE;
+        for (int leaf : leaves) {
+            Stock run = tally.stock(leaf);
+            boolean forced = run.weight() < threshold;
+            for (; run.weight() < threshold; run = run.heavier()) {
+                below += run.count();
+                weightBelow += run.weight() * run.count();
+                nextLighter = Math.max(nextLighter, run.weight());
+            }
+            int here = run.weight() == threshold ? run.count() : 0;
+            nextHeavier = Math.min(nextHeavier, here > 0 ? run.heavier().weight() : run.weight());
+            atThreshold += here;
+            if (forced) {
+                forcedLeaves++;
+                atThresholdInForced += here;
+            } else if (here > 0) {
+                others[otherCount++] = here;
+            }
+        }
+    }
+
+    long weight() {
+        return weightBelow + threshold * (count - below);
+    }
+
+    long heaviest() {
+        return threshold;
+    }
+
+    int free() {
+        return free;
+    }
+
+    int leavesUsed() {
+        int missing = count - below - atThresholdInForced;
+        if (missing <= 0 || otherCount == 1) {
+            return forcedLeaves + (missing <= 0 ? 0 : 1);
+        }
+        return forcedLeaves + new Sizes(others, otherCount).fewestFor(missing);
+    }
+
+    /** In the order of the leaves. */
+    List<Take> takes() {
+        int missing = count - below - atThresholdInForced;
+        int[] wanted = missing > 0 ? new Sizes(others, otherCount).tightestFor(missing) : new int[0];
+        List<Integer> forced = new ArrayList<>();
+        long[] eligible = new long[missing > 0 ? otherCount : 0];
+        int eligibleCount = 0;
+        for (int leaf : leaves) {
+            Stock stock = tally.stock(leaf);
+            if (stock.weight() < threshold) {
+                forced.add(leaf);
+            } else if (stock.weight() == threshold && stock.count() < wanted.length && wanted[stock.count()] > 0) {
+                eligible[eligibleCount++] = Key.of(stock.count(), freeIn(leaf), leaf);
+            }
+        }
+        forced.sort(Comparator.comparingInt(this::freeIn));
+        List<Integer> order = new ArrayList<>(forced);
+        Arrays.sort(eligible, 0, eligibleCount);
+        for (int end = eligibleCount, start = end; end > 0; end = start) {
+            int size = Key.size(eligible[end - 1]);
+            while (start > 0 && Key.size(eligible[start - 1]) == size) {
+                start--;
+            }
+            order.addAll(fullest(eligible, start, end, wanted[size]));
+        }
+        return drain(order);
+    }
+
+    /** The first of these sorted keys, with the policy deciding between those that tie for the last places. */
+    private List<Integer> fullest(long[] keys, int start, int end, int wanted) {
+        int last = start + wanted - 1;
+        int free = Key.free(keys[last]);
+        int firstTied = last;
+        while (firstTied > start && Key.free(keys[firstTied - 1]) == free) {
+            firstTied--;
+        }
+        int lastTied = last;
+        while (lastTied + 1 < end
+                && Key.free(keys[lastTied + 1]) == free
+                && (long) (lastTied + 2 - firstTied) * free <= Vacancies.TIE_BREAK_NODES) {
+            lastTied++;
+        }
+        List<Integer> chosen = new ArrayList<>();
+        for (int at = start; at <= lastTied; at++) {
+            chosen.add(Key.leaf(keys[at]));
+        }
+        if (lastTied > last) {
+            chosen.subList(firstTied - start, chosen.size())
+                    .sort(Comparator.comparing(this::wiringLeaves, vacancies.byFavourite()));
+        }
+        return chosen.subList(0, wanted);
+    }
+
+    private List<Take> drain(List<Integer> order) {
+        List<Take> takes = new ArrayList<>();
+        int missing = count - below;
+        for (int leaf : order) {
+            int taken = 0;
+            Stock run = tally.stock(leaf);
+            for (; run.weight() < threshold; run = run.heavier()) {
+                taken += run.count();
+            }
+            int extra = run.weight() == threshold ? Math.min(run.count(), missing) : 0;
+            missing -= extra;
+            takes.add(new Take(leaf, taken + extra));
+        }
+        takes.sort(Comparator.comparingInt(Take::leaf));
+        return takes;
+    }
+
+    private int freeIn(int leaf) {
+        return span == 1
+                ? vacancies.tally().stock(leaf).size()
+                : vacancies.tally().size(wiringLeaves(leaf));
+    }
+
+    private int[] wiringLeaves(int leaf) {
+        int end = Math.min((leaf + 1) * span, vacancies.wiring().leaves().size());
+        return IntStream.range(leaf * span, end).toArray();
+    }
+
+    /** A leaf's size at the threshold, its free nodes and its number, packed to sort in that order. */
+    private static final class Key {
+        private static final int BITS = 21;
+        private static final int MASK = (1 << BITS) - 1;
+
+        private Key() {}
+
+        static long of(int size, int free, int leaf) {
+            return ((long) size << (2 * BITS)) | ((long) free << BITS) | leaf;
+        }
+
+        static int size(long key) {
+            return (int) (key >> (2 * BITS));
+        }
+
+        static int free(long key) {
+            return (int) (key >> BITS) & MASK;
+        }
+
+        static int leaf(long key) {
+            return (int) key & MASK;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package dev.berth.engine.place.topology;
+
+import static dev.berth.engine.place.topology.Shortfall.count;
+
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.topology.RingTopology;
+import dev.berth.engine.place.topology.Shortfall.Rule;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Each segment an unbroken arc of a ring of its own: the lightest heaviest node, then the least weight. */
+final class RingSearch extends SegmentedSearch {
+    RingSearch(int segmentSize) {
+        super(segmentSize);
+    }
+
+    @Override
+    Outcome<Pick> one(Vacancies vacancies, int min, int max) {
+        int shortest = Math.max(1, vacancies.requiredCount());
+        for (int size = Math.min(max, RingTopology.MAX_RING_NODES); size >= shortest; size--) {
+            List<Pick> arcs = arcs(vacancies, size, 1);
+            if (arcs == null || arcs.isEmpty()) {
+                continue;
+            }
+            if (size >= min) {
+                return Outcome.granted(arcs.get(0));
+            }
+            int longest = size;
+            int ring = vacancies.slotOf(arcs.get(0).nodes().get(0)).leaf();
+            String name = vacancies.wiring().leaves().get(ring).name();
+            Supplier<String> has = vacancies.describe(new int[] {ring});
+            return vacancies.refuse(
+                    Rule.NO_FREE_ARC,
+                    () -> count(min, "node") + " in one unbroken arc of a ring; the longest has " + longest + ", in "
+                            + name + ", which has " + has.get());
+        }
+        boolean apart = vacancies.requiredCount() > 0;
+        return vacancies.refuse(
+                apart ? Rule.REQUIRED_NODES_APART : Rule.NO_FREE_ARC,
+                () -> count(min, "node") + " in one unbroken arc of a ring; "
+                        + (apart ? "no such arc holds its required nodes" : "no ring has a node for it"));
+    }
+
+    @Override
+    Outcome<Pick> several(Vacancies vacancies, int size, int min, int max) {
+        List<Pick> arcs = arcs(vacancies, size, max);
+        if (arcs == null || arcs.size() < min) {
+            return tooFewSegments(
+                    vacancies, min, size, "an unbroken arc of a ring of its own", arcs == null ? min : arcs.size());
+        }
+        arcs.sort(Comparator.comparingInt(
+                arc -> vacancies.slotOf(arc.nodes().get(0)).leaf()));
+        return Outcome.granted(Pick.joining(arcs));
+    }
+
+    /** The cheapest arcs of up to so many rings; absent if they cannot hold the required nodes. */
+    private static @Nullable List<Pick> arcs(Vacancies vacancies, int size, int wanted) {
+        List<Pick> arcs = new ArrayList<>();
+        Prospects others = new Prospects(vacancies);
+        Fill fill = new Fill(vacancies, size);
+        for (int leaf = 0; leaf < vacancies.wiring().leaves().size(); leaf++) {
+            int ring = leaf;
+            if (vacancies.requiredIn(ring) > 0) {
+                Pick arc = bestArc(vacancies, ring, size);
+                if (arc == null || arcs.size() == wanted) {
+                    return null;
+                }
+                arcs.add(arc);
+            } else if (fill.measure(new int[] {ring})) {
+                others.add(
+                        new Cost(fill.heaviest(), fill.weight(), 0, 0, fill.free()),
+                        () -> bestArc(vacancies, ring, size));
+            }
+        }
+        arcs.addAll(others.cheapest(wanted - arcs.size()));
+        return arcs;
+    }
+
+    /** Of equal arcs, one at the end of the shortest free stretch, which leaves the longest arcs for later. */
+    private static @Nullable Pick bestArc(Vacancies vacancies, int ring, int size) {
+        Node[] places = vacancies.fittingByPlace(ring);
+        int length = places.length;
+        record Arc(Pick pick, int stretch, boolean atItsEnd) {}
+        List<Arc> arcs = new ArrayList<>();
+        for (int start = 0; start < (size == length ? 1 : length); start++) {
+            int ahead = freeFrom(places, start, 1);
+            int behind = ahead == length ? 0 : freeFrom(places, start + length - 1, length - 1);
+            List<Node> nodes = new ArrayList<>();
+            for (int at = start; at < start + size && ahead >= size; at++) {
+                nodes.add(Objects.requireNonNull(places[at % length]));
+            }
+            if (ahead >= size && nodes.stream().filter(vacancies::isRequired).count() == vacancies.requiredIn(ring)) {
+                Pick pick =
+                        new Pick(Cost.byHeaviest(nodes, vacancies.fitting(ring).size()), nodes);
+                arcs.add(new Arc(pick, behind + ahead, behind == 0 || ahead == size));
+            }
+        }
+        Comparator<Node> preference = vacancies.preference();
+        return arcs.stream()
+                .min(Comparator.<Arc, Cost>comparing(arc -> arc.pick.cost())
+                        .thenComparingInt(Arc::stretch)
+                        .thenComparing(arc -> !arc.atItsEnd)
+                        .thenComparing(arc -> Collections.min(arc.pick.nodes(), preference), preference))
+                .map(Arc::pick)
+                .orElse(null);
+    }
+
+    private static int freeFrom(@Nullable Node[] places, int start, int step) {
+        int count = 0;
+        while (count < places.length && places[(start + count * step) % places.length] != null) {
+            count++;
+        }
+        return count;
+    }
+}

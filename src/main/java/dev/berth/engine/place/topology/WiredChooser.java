@@ -1,0 +1,126 @@
+package dev.berth.engine.place.topology;
+
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.topology.Occupants;
+import dev.berth.cluster.topology.TopologyIndex;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses by a topology's {@link Search}, running it until the counts that it relied on have proved true. */
+final class WiredChooser implements NodeChooser {
+    /** A leaf larger than this is no rack to keep whole, and looking through it would slow every one-node job. */
+    private static final int MAX_LEAF_KEPT_WHOLE = 512;
+
+    private static final int FIRST_LISTING = 64;
+
+    private final TopologyIndex index;
+    private final Search search;
+    private final boolean bindsOneNode;
+    private final Set<Node> required;
+    private final Set<String> excluded;
+
+    WiredChooser(TopologyIndex index, Search search, boolean bindsOneNode, Set<Node> required, Set<String> excluded) {
+        this.index = index;
+        this.search = search;
+        this.bindsOneNode = bindsOneNode;
+        this.required = required;
+        this.excluded = excluded;
+    }
+
+    @Override
+    public Outcome<List<Node>> choose(Candidates candidates, int min, int max) {
+        int least = Math.max(min, required.size());
+        if (max == 1 && !bindsOneNode) {
+            return oneNode(candidates);
+        }
+        Outcome<List<Node>> chosen = settle(candidates, search, least, max).map(Pick::nodes);
+        return !chosen.isGranted() && least == 1 && !bindsOneNode ? oneNode(candidates) : chosen;
+    }
+
+    /** One node needs no wiring. One that is wired comes from the fullest leaf, so that whole ones stay free. */
+    private Outcome<List<Node>> oneNode(Candidates candidates) {
+        Outcome<List<Node>> any = new FlatChooser(required).choose(candidates, 1, 1);
+        if (!any.isGranted()
+                || !required.isEmpty()
+                || index.occupants().wiring().slotOf(any.value().get(0).id()) == null) {
+            return any;
+        }
+        return settle(candidates, WiredChooser::fromTightestLeaf, 1, 1).map(Pick::nodes);
+    }
+
+    private static Outcome<Pick> fromTightestLeaf(Vacancies vacancies, int min, int max) {
+        List<Node> node = vacancies.take(List.of(new Take(vacancies.tally().tightestLeaf(), 1)));
+        return Outcome.granted(new Pick(Cost.byHeaviest(node, 0), node));
+    }
+
+    /**
+     * After each wrong count it also lists twice as many fitting nodes as before. So if the estimate is far off, as
+     * when only a few nodes are on offer, the list soon ends and gives exact counts.
+     */
+    private Outcome<Pick> settle(Candidates candidates, Search rules, int min, int max) {
+        Outcome<Pick> unwired = unwiredRequiredNode(candidates);
+        if (unwired != null) {
+            return unwired;
+        }
+        Occupants occupants = index.occupants();
+        Vacancies vacancies = Vacancies.estimated(occupants, candidates, required, excluded);
+        Outcome<Pick> outcome = rules.run(vacancies, min, max);
+        if (!vacancies.correct()) {
+            return outcome;
+        }
+        List<Node> listed = new ArrayList<>();
+        Iterator<Node> unlisted = candidates.inPreferredOrder();
+        do {
+            int goal = Math.max(min + FIRST_LISTING, 2 * listed.size());
+            while (listed.size() < goal && unlisted.hasNext()) {
+                listed.add(unlisted.next());
+            }
+            if (!unlisted.hasNext()) {
+                return rules.run(Vacancies.exactly(occupants, candidates, required, listed), min, max);
+            }
+            outcome = rules.run(vacancies, min, max);
+        } while (vacancies.correct());
+        return outcome;
+    }
+
+    /** Whether exactly these fitting nodes, the required ones among them, may go together, and in what order. */
+    Outcome<Pick> judge(Candidates candidates, List<Node> nodes) {
+        Outcome<Pick> unwired = unwiredRequiredNode(candidates);
+        return unwired != null
+                ? unwired
+                : search.run(
+                        Vacancies.exactly(index.occupants(), candidates, required, nodes), nodes.size(), nodes.size());
+    }
+
+    /** What {@link #judge} costs besides the nodes themselves. */
+    int leafCount() {
+        return index.occupants().wiring().leaves().size();
+    }
+
+    private @Nullable Outcome<Pick> unwiredRequiredNode(Candidates candidates) {
+        for (Node node : required) {
+            if (index.occupants().wiring().slotOf(node.id()) == null) {
+                return Shortfall.of(
+                        Shortfall.Rule.REQUIRED_NODE_UNWIRED,
+                        candidates,
+                        () -> "node " + node.id() + ", which the topology "
+                                + index.named().name() + " leaves out");
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public boolean bindsOneNode() {
+        return bindsOneNode;
+    }
+
+    @Override
+    public boolean hasDomains() {
+        return leafCount() > 1 && index.occupants().wiring().largestLeaf() <= MAX_LEAF_KEPT_WHOLE;
+    }
+}

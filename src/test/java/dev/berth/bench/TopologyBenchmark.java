@@ -1,0 +1,135 @@
+package dev.berth.bench;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.topology.BlockTopology;
+import dev.berth.cluster.topology.NamedTopology;
+import dev.berth.cluster.topology.NodeGroup;
+import dev.berth.cluster.topology.Topology;
+import dev.berth.cluster.topology.TreeTopology;
+import dev.berth.engine.place.MixedFleet;
+import dev.berth.engine.place.Placer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/**
+ * Jobs of many nodes on a half-busy {@link MixedFleet} whose racks are leaf switches or base blocks. Every eighth
+ * decision follows a write, whose time counts. Requests vary in devices, type, CPUs, memory and zone, and some are
+ * refused.
+ */
+@State(Scope.Thread)
+public class TopologyBenchmark {
+    private static final int CASES = 256;
+    private static final int READS_PER_WRITE = 8;
+    private static final int RACK = 16;
+    private static final int RACKS_PER_SWITCH = 32;
+
+    @Param({"1000", "100000"})
+    public int nodes;
+
+    @Param({"tree", "block"})
+    public String topology;
+
+    private final Random random = new Random(1);
+    private final List<Request> requests = new ArrayList<>();
+    private Cluster cluster;
+    private List<Allocation> held;
+    private Allocation released;
+    private int next;
+
+    @Setup
+    public void buildFleet() {
+        cluster = MixedFleet.halfBusy(nodes, random)
+                .apply(new Change.TopologyStored(new NamedTopology("main", true, wiring())));
+        held = List.copyOf(cluster.allocations().values());
+        for (int i = 0; i < CASES; i++) {
+            // Few of a small, untidy fleet's GPU nodes are wholly free, so GPU jobs alone would time only refusals.
+            Request.Builder job = random.nextInt(4) == 0
+                    ? MixedFleet.job(random)
+                    : Request.builder()
+                            .cpusPerNode(4 + random.nextInt(44))
+                            .memoryMibPerNode(8_192L + random.nextInt(200_000));
+            if (random.nextInt(4) == 0) {
+                job.nodeLabels(Map.of("zone", Set.of("z" + random.nextInt(4))));
+            }
+            requests.add(job.build());
+        }
+    }
+
+    private Topology wiring() {
+        List<NodeGroup> racks = IntStream.range(0, (nodes + RACK - 1) / RACK)
+                .mapToObj(rack -> new NodeGroup(
+                        "r" + rack,
+                        IntStream.range(rack * RACK, Math.min(nodes, (rack + 1) * RACK))
+                                .mapToObj(MixedFleet::name)
+                                .toList()))
+                .toList();
+        if (topology.equals("block")) {
+            return new BlockTopology(List.of(RACK, 16 * RACK), racks);
+        }
+        List<TreeTopology.Switch> switches = new ArrayList<>();
+        List<String> spines = new ArrayList<>();
+        racks.forEach(rack -> switches.add(new TreeTopology.Switch(rack.name(), rack.nodes(), List.of())));
+        for (int from = 0; from < racks.size(); from += RACKS_PER_SWITCH) {
+            List<NodeGroup> below = racks.subList(from, Math.min(racks.size(), from + RACKS_PER_SWITCH));
+            spines.add("s" + from);
+            switches.add(new TreeTopology.Switch(
+                    "s" + from, List.of(), below.stream().map(NodeGroup::name).toList()));
+        }
+        switches.add(new TreeTopology.Switch("top", List.of(), spines));
+        return new TreeTopology(switches);
+    }
+
+    /** On blocks it is in segments of 4, since few racks of this fleet are wholly free. */
+    @Benchmark
+    public Object place64() {
+        return decide(nextJob().nodes(64).nodesPerSegment(4));
+    }
+
+    @Benchmark
+    public Object place64InOneSegment() {
+        return decide(nextJob().nodes(64));
+    }
+
+    /** Always refused on the smaller fleet. */
+    @Benchmark
+    public Object place1024() {
+        return decide(nextJob().nodes(1024).nodesPerSegment(4));
+    }
+
+    /** A job that must open an idle node, which the topology helps to choose. */
+    @Benchmark
+    public Object placeOneWholeNode() {
+        return decide(nextJob().exclusive(true));
+    }
+
+    private Object decide(Request.Builder request) {
+        Outcome<Placement> outcome = Placer.place(cluster, request.build());
+        return outcome.isGranted() ? outcome : outcome.refusal().detail();
+    }
+
+    private Request.Builder nextJob() {
+        next = (next + 1) % CASES;
+        if (next % READS_PER_WRITE == 0 && released == null) {
+            released = held.get(random.nextInt(held.size()));
+            cluster = cluster.apply(new Change.AllocationRemoved(released.id()));
+        } else if (next % READS_PER_WRITE == 0) {
+            cluster = cluster.apply(new Change.AllocationStored(released));
+            released = null;
+        }
+        return requests.get(next).toBuilder();
+    }
+}
