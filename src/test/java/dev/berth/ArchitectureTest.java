@@ -78,6 +78,7 @@ class ArchitectureTest {
                         "dev.berth..",
                         "java.lang..",
                         "java.math",
+                        "java.nio",
                         "java.time..",
                         "java.util",
                         "java.util.concurrent..",
