@@ -1,0 +1,5 @@
+generatorName: python
+additionalProperties:
+  packageName: berth_client
+  projectName: berth-client
+  packageVersion: 1.0.0

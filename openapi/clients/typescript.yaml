@@ -1,0 +1,4 @@
+generatorName: typescript-fetch
+additionalProperties:
+  npmName: berth-client
+  npmVersion: 1.0.0
