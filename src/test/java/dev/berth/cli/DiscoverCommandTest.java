@@ -1,0 +1,108 @@
+package dev.berth.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.Client;
+import dev.berth.TestServer;
+import dev.berth.inventory.discovery.FakeHost;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+class DiscoverCommandTest {
+    private FakeHost host;
+    private String url;
+    private Client server;
+
+    @BeforeEach
+    void aHostWithFourGpusInBridgedPairs(@TempDir Path root) throws IOException {
+        host = new FakeHost(root).gpus(4, (a, b) -> a % 2 == b % 2 ? "NV12" : "SYS");
+        TestServer running = TestServer.emptied();
+        url = running.url();
+        server = running.client();
+    }
+
+    @Test
+    void aDryRunPrintsTheScanAndReportsNothing() throws IOException {
+        host.function("0000:00:04.0", "0x1ae0", "0x006f", 7, "0-3");
+
+        Invocation scan = discover("--dry-run --gpu-type h100");
+
+        assertThat(scan.rows())
+                .contains(
+                        "tpu:v6e 0 0000:00:04 /dev/vfio/7 0-3 -",
+                        "gpu:h100 0 0000:a0:00.0 /dev/nvidia3 0-3,8-11 GPU-0",
+                        "Chunk sizes: 1,2,4; order: 0,2,1,3");
+        assertThat(scan.err()).contains("CHIP_COUNT_MISMATCH");
+        assertThat(server.list("/nodes")).isEmpty();
+    }
+
+    @Test
+    void reportedGpusAreHandedOutByUuidInTheirPairsAndOnTheirSockets() {
+        server.must("PUT", "/nodes/h1", "{\"sockets\": 2, \"coresPerSocket\": 4, \"threadsPerCore\": 2}");
+
+        assertThat(discover("--json").json().get("reported").asBoolean()).isTrue();
+
+        assertThat(Invocation.of("place --gpus 2 --url", url).out()).contains("CUDA_VISIBLE_DEVICES=GPU-0,GPU-2");
+        assertThat(gpus().get("deviceSockets")).hasToString("[0,0,1,1]");
+    }
+
+    @Test
+    void anOperatorsChunksWinOverTheProposal() {
+        discover("--chunk-sizes 1,4");
+        assertThat(gpus().get("chunkSizes")).hasToString("[1,4]");
+
+        discover("--no-chunks");
+        assertThat(gpus().has("chunkSizes")).isFalse();
+    }
+
+    @Test
+    void aFailingToolRegistersNothingAndLeavesTheLastScanStanding() throws IOException {
+        host.runs("--query-gpu", "echo 'No devices were found'; exit 6");
+        assertThat(discover("--json").json().has("gpus")).isFalse();
+        assertThat(server.list("/nodes")).isEmpty();
+        host.gpus(4, (a, b) -> "SYS");
+        discover("--json");
+
+        host.runs("--query-gpu", "echo 'No devices were found'; exit 6");
+        Invocation failed = discover("--no-chunks");
+
+        assertThat(failed.exit()).isEqualTo(1);
+        assertThat(failed.err()).contains("code 6: No devices were found");
+        assertThat(failed.out()).isEmpty();
+        assertThat(gpus().get("count").asInt()).isEqualTo(4);
+    }
+
+    @Test
+    void theServerFindsChipsOfATypeThatOnlyItKnows() throws IOException {
+        server.must("PUT", "/tpu-types/cli-next", """
+                {"shapePerNode": "1x1", "shapePerSegment": "2x2", "nodesPerPod": 4, "pciDeviceId": "0x0c11"}""");
+        host.function("0000:00:04.0", "0x1ae0", "0x0c11", 7, null);
+
+        assertThat(discover("--json").json().at("/chips/0/type").asString()).isEqualTo("cli-next");
+
+        server.must("DELETE", "/nodes/h1");
+        server.must("DELETE", "/tpu-types/cli-next");
+    }
+
+    @Test
+    void aWrongSysfsRootIsAnErrorAndNotAHostWithoutTpus() {
+        Invocation failed = discover("--json --sysfs " + host.bin());
+
+        assertThat(failed.exit()).isEqualTo(1);
+        assertThat(failed.err()).contains("bus/pci/devices: no such file or directory");
+        assertThat(failed.json().has("chips")).isFalse();
+    }
+
+    private JsonNode gpus() {
+        return server.must("GET", "/nodes/h1").at("/resources/0");
+    }
+
+    private Invocation discover(String options) {
+        return Invocation.of("discover --node h1 --url " + url + " --sysfs " + host.sysfs() + " --nvidia-smi "
+                + host.bin().resolve("nvidia-smi") + " " + options);
+    }
+}
