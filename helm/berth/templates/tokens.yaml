@@ -1,0 +1,12 @@
+{{- if not .Values.tokens.existingSecret }}
+{{- $kept := dig "data" dict (lookup "v1" "Secret" .Release.Namespace (include "berth.tokenSecret" .)) }}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ include "berth.tokenSecret" . }}
+  labels: {{- include "berth.labels" . | nindent 4 }}
+data:
+  {{- range list "viewer" "scheduler" "node-agent" "admin" }}
+  {{ . }}: {{ get $kept . | default (randAlphaNum 48 | b64enc) | quote }}
+  {{- end }}
+{{- end }}

@@ -1,0 +1,89 @@
+package dev.berth.kubernetes;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Refusal;
+import dev.berth.ledger.Ledger;
+import dev.berth.ledger.Receipt;
+import dev.berth.ledger.Written;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.net.HttpURLConnection;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reserves, then binds. The pod's version is always read before the ledger is, and the bind holds for that version
+ * only: that order is what lets {@link Reservations} and {@link GangSweep} void a bind before they release.
+ */
+record Binder(Ledger ledger, ApiServer api, Watched watched, Reservations reservations) {
+    /** The watch may lag, and the scheduler writes to a pod's status between its attempts. */
+    private static final int ATTEMPTS = 3;
+
+    private static final Refusal POD_GONE = Words.notNow("POD_GONE", "The pod has ended or was deleted.");
+    private static final Refusal POD_BOUND = Words.notNow("POD_BOUND", "The pod is bound to another node already.");
+
+    /** Answers with why the pod is not bound to that node, if so. */
+    @Nullable
+    Refusal bind(PodRef ref, String node) {
+        KubePod pod = watched.find(ref);
+        for (int attempt = 1; pod.isWaiting(); attempt++) {
+            try {
+                return bindVersion(pod, node);
+            } catch (KubernetesClientException fault) {
+                pod = api.pod(ref);
+                if (pod.isWaiting() && (fault.getCode() != HttpURLConnection.HTTP_CONFLICT || attempt == ATTEMPTS)) {
+                    throw fault;
+                }
+            }
+        }
+        if (pod.node() == null) {
+            return POD_GONE;
+        }
+        return node.equals(pod.node()) ? null : POD_BOUND;
+    }
+
+    private @Nullable Refusal bindVersion(KubePod pod, String node) {
+        if (pod.devices().isEmpty()) {
+            api.bind(pod, node, Map.of());
+            return null;
+        }
+        GangName gang = GangName.of(pod);
+        return gang == null ? bindAlone(pod, node) : bindToSeat(gang, pod, node);
+    }
+
+    private @Nullable Refusal bindAlone(KubePod pod, String node) {
+        Receipt<Written<Allocation>> receipt = ledger.allocate(
+                Ids.forBind(pod), PodRequest.claim(pod, PodRequest.of(ledger.snapshot(), pod)), Set.of(node));
+        if (!receipt.outcome().isGranted()) {
+            return receipt.outcome().refusal();
+        }
+        Allocation allocation = receipt.outcome().value().value();
+        try {
+            api.bind(pod, node, PodAnnotations.of(receipt.cluster(), allocation, 0, pod.ref()));
+            return null;
+        } catch (KubernetesClientException fault) {
+            reservations.settle(allocation, Objects.requireNonNull(Ids.attemptOf(allocation)));
+            throw fault;
+        }
+    }
+
+    private @Nullable Refusal bindToSeat(GangName gang, KubePod pod, String node) {
+        Outcome<Cluster> latest = Reconciler.latest(ledger);
+        Outcome<Gangs.Seat> seat = latest.flatMap(cluster -> Gangs.seatIn(cluster, gang, pod.ref()));
+        if (!seat.isGranted()) {
+            return seat.refusal();
+        }
+        if (!seat.value().share().node().equals(node)) {
+            return GangRefusal.GANG_SEAT_ELSEWHERE;
+        }
+        api.bind(
+                pod,
+                node,
+                PodAnnotations.of(
+                        latest.value(), seat.value().gang(), seat.value().rank(), pod.ref()));
+        return null;
+    }
+}

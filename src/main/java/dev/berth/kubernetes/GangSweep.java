@@ -1,0 +1,82 @@
+package dev.berth.kubernetes;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Outcome;
+import dev.berth.ledger.Draft;
+import dev.berth.ledger.Ledger;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows each gang from its reservation to its release. */
+record GangSweep(Ledger ledger, ApiServer api, Watched watched) {
+    private static final Logger LOG = LoggerFactory.getLogger(GangSweep.class);
+
+    void sweep(Cluster cluster, Chores chores) {
+        for (Allocation gang : Ids.ofGangs(cluster)) {
+            List<PodRef> seats = Seats.of(gang);
+            if (!seats.isEmpty()) {
+                chores.attempt(
+                        () -> follow(gang, seats.stream().map(watched::find).toList(), chores));
+            }
+        }
+    }
+
+    private void follow(Allocation gang, List<KubePod> pods, Chores chores) {
+        if (pods.stream().allMatch(KubePod::hasEnded)) {
+            ifUnchanged(gang, chores, draft -> draft.release(gang.id()));
+        } else if (!Seats.isWhole(gang) && isAllBound(pods)) {
+            ifUnchanged(gang, chores, draft -> draft.apply(List.of(new Change.AllocationStored(Seats.whole(gang)))));
+        } else if (gang.expired()) {
+            abandon(gang, pods, chores);
+        }
+    }
+
+    /**
+     * No bind starts for an expired gang, and a touch voids those on their way; what is bound after that is final. The
+     * nodes go back only when those pods have left them.
+     */
+    private void abandon(Allocation gang, List<KubePod> seen, Chores chores) {
+        List<KubePod> pods = seen.stream()
+                .map(pod -> pod.node() == null && !pod.hasEnded() ? fenced(pod.ref()) : pod)
+                .toList();
+        if (isAllBound(pods)) {
+            follow(gang, pods, chores);
+            return;
+        }
+        List<KubePod> onNodes = pods.stream()
+                .filter(pod -> pod.holdsDevices() && gang.placement().nodes().contains(pod.node()))
+                .toList();
+        if (onNodes.isEmpty()) {
+            LOG.info("The gang {} was not bound in time and gives its nodes back", gang.id());
+            ifUnchanged(gang, chores, draft -> draft.release(gang.id()));
+        }
+        for (KubePod pod : onNodes) {
+            if (pod.life() == KubePod.Life.LIVE) {
+                LOG.info("Evicting {}, since the rest of the gang {} was not bound in time", pod.ref(), gang.id());
+                chores.attempt(() -> api.evict(pod.ref()));
+            }
+        }
+    }
+
+    private KubePod fenced(PodRef ref) {
+        KubePod pod = api.pod(ref);
+        return pod.isWaiting() ? api.touch(ref) : pod;
+    }
+
+    private static boolean isAllBound(List<KubePod> pods) {
+        return pods.stream().allMatch(pod -> pod.node() != null);
+    }
+
+    private void ifUnchanged(Allocation gang, Chores chores, Consumer<Draft> change) {
+        chores.write(ledger, draft -> {
+            if (gang.equals(draft.cluster().allocation(gang.id()))) {
+                change.accept(draft);
+            }
+            return Outcome.granted(true);
+        });
+    }
+}

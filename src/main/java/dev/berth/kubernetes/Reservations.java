@@ -1,0 +1,91 @@
+package dev.berth.kubernetes;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Outcome;
+import dev.berth.ledger.Ledger;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Releases the allocations of single pods.
+ *
+ * <p>A bind that timed out may have landed, or may land yet, so to see the pod unbound proves nothing. But each bind
+ * holds only for the version of the pod that its allocation's id names. Once the pod has moved on from that version
+ * without it, it never can land; and if the pod has not moved on by itself, Berth touches it.
+ */
+final class Reservations {
+    private static final int RELEASES_PER_WRITE = 256;
+
+    private final Ledger ledger;
+    private final ApiServer api;
+    private final Watched watched;
+    private final Duration bindTime;
+    private final Clock clock;
+
+    /** A reservation younger than {@code bindTime} is left to the replica that is binding it. */
+    Reservations(Ledger ledger, ApiServer api, Watched watched, Duration bindTime, Clock clock) {
+        this.ledger = ledger;
+        this.api = api;
+        this.watched = watched;
+        this.bindTime = bindTime;
+        this.clock = clock;
+    }
+
+    /** Finds out for good whether a bind landed, releases its allocation if not, and answers with the pod. */
+    KubePod settle(Allocation allocation, Ids.Attempt attempt) {
+        KubePod pod = api.pod(attempt.pod());
+        if (pod.node() == null && !pod.hasEnded() && pod.version().equals(attempt.version())) {
+            pod = api.touch(attempt.pod());
+        }
+        if (pod.node() == null || isSpent(ledger.snapshot(), allocation, attempt, pod)) {
+            ledger.release(allocation.id());
+        }
+        return pod;
+    }
+
+    void sweep(Cluster cluster, Chores chores) {
+        List<String> spent = new ArrayList<>();
+        List<Runnable> inquiries = new ArrayList<>();
+        for (Allocation allocation : Ids.ofPods(cluster)) {
+            Ids.Attempt attempt = Ids.attemptOf(allocation);
+            if (attempt == null) {
+                continue;
+            }
+            KubePod pod = watched.seen(attempt.pod());
+            if (pod != null && (pod.hasEnded() || pod.node() != null)) {
+                if (isSpent(cluster, allocation, attempt, pod)) {
+                    spent.add(allocation.id());
+                }
+            } else if (pod == null || allocation.createdAt().plus(bindTime).isBefore(clock.instant())) {
+                inquiries.add(() -> inquire(allocation, attempt));
+            }
+        }
+        Chores.inBatches(
+                spent,
+                RELEASES_PER_WRITE,
+                batch -> chores.write(ledger, draft -> {
+                    batch.forEach(draft::release);
+                    return Outcome.granted(true);
+                }));
+        inquiries.forEach(chores::attempt);
+    }
+
+    private void inquire(Allocation allocation, Ids.Attempt attempt) {
+        if (allocation.createdAt().plus(bindTime).isBefore(clock.instant())) {
+            settle(allocation, attempt);
+        } else if (watched.find(attempt.pod()).hasEnded()) {
+            ledger.release(allocation.id());
+        }
+    }
+
+    /** For a pod that is bound or has ended. One whose annotations were edited keeps what it has on its node. */
+    private static boolean isSpent(Cluster cluster, Allocation allocation, Ids.Attempt attempt, KubePod pod) {
+        if (pod.hasEnded() || !allocation.placement().nodes().contains(pod.node())) {
+            return true;
+        }
+        return !attempt.wasSeenBound() && !allocation.id().equals(pod.allocation()) && Ids.accountFor(cluster, pod);
+    }
+}

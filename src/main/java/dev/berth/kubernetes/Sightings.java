@@ -1,0 +1,98 @@
+package dev.berth.kubernetes;
+
+import dev.berth.cluster.Claim;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.CpuSet;
+import dev.berth.cluster.Device;
+import dev.berth.cluster.DeviceId;
+import dev.berth.cluster.InvalidInput;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Pin;
+import dev.berth.cluster.Policy;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.ResourceRequest;
+import dev.berth.cluster.Share;
+import dev.berth.engine.place.NodeFilter;
+import dev.berth.engine.place.Pinning;
+import dev.berth.ledger.Ledger;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pins bound pods that the ledger lacks: those that Berth bound before its ledger was restored or lost, by their
+ * annotation, and in shadow mode all others, by a guess.
+ */
+record Sightings(Ledger ledger, ApiServer api, boolean shadow) {
+    private static final int PINS_PER_WRITE = 256;
+
+    void sweep(Cluster cluster, List<KubePod> unaccounted, Chores chores) {
+        List<KubePod> pinnable =
+                unaccounted.stream().filter(pod -> claim(cluster, pod) != null).toList();
+        if (shadow) {
+            Chores.inBatches(pinnable, PINS_PER_WRITE, batch -> pin(batch, chores));
+            return;
+        }
+        for (KubePod pod : pinnable) {
+            // Another replica may have seen it end, and released it.
+            chores.attempt(() -> pin(List.of(api.pod(pod.ref())), chores));
+        }
+    }
+
+    private void pin(List<KubePod> pods, Chores chores) {
+        chores.write(ledger, draft -> {
+            for (KubePod pod : pods) {
+                Claim claim = Ids.accountFor(draft.cluster(), pod) ? null : claim(draft.cluster(), pod);
+                if (claim != null) {
+                    draft.allocate(Ids.forSeen(pod.ref()), claim, null);
+                }
+            }
+            return Outcome.granted(true);
+        });
+    }
+
+    /** Absent if it is not known which devices the pod has, or they are not free. */
+    private @Nullable Claim claim(Cluster cluster, KubePod pod) {
+        Node node = pod.node() == null ? null : cluster.node(pod.node());
+        if (node == null || !pod.holdsDevices() || pod.devices().size() > 1 || (!shadow && pod.allocation() == null)) {
+            return null;
+        }
+        Map.Entry<Accelerator, Long> wanted =
+                pod.devices().entrySet().iterator().next();
+        String resource = wanted.getKey().resource;
+        try {
+            List<Integer> devices = pod.allocation() != null
+                    ? Numbers.parseList(Keys.DEVICES, pod.marks().get(Keys.DEVICES))
+                    : guess(cluster, node, resource, wanted.getValue());
+            List<Pin> pins = List.of(
+                    new Pin(node.id(), false, CpuSet.EMPTY, 0, List.of(new Pin.Resource(resource, devices, 0))));
+            String owner = Ids.owner(pod.ref().namespace(), pod.ref().name());
+            return devices.size() >= wanted.getValue()
+                            && Pinning.pin(cluster, pins).isGranted()
+                    ? new Claim(null, pins, owner, pod.priority(), false, 0, false)
+                    : null;
+        } catch (InvalidInput editedAnnotation) {
+            return null;
+        }
+    }
+
+    /** The kindest guess, so that a report never blames Kubernetes for more than it did. */
+    private static List<Integer> guess(Cluster cluster, Node node, String resource, long count) {
+        Request request = Request.builder()
+                .resources(ResourceRequest.perNode(resource, count))
+                .policy(Policy.PACK)
+                .build();
+        Outcome<Share> chunk = NodeFilter.select(cluster, request, node.id(), null);
+        if (chunk.isGranted()) {
+            return chunk.value().resources().get(0).indexes();
+        }
+        Set<DeviceId> held = node.holders().keySet();
+        return node.hardware().devices(resource).stream()
+                .filter(device -> !held.contains(device.id()))
+                .limit(count)
+                .map(Device::index)
+                .toList();
+    }
+}
