@@ -1,0 +1,85 @@
+package dev.berth.api;
+
+import dev.berth.api.http.Refused;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.engine.plan.Capacity;
+import dev.berth.engine.plan.Defragmentation;
+import dev.berth.engine.plan.MovePlan;
+import dev.berth.engine.plan.Preemption;
+import dev.berth.engine.plan.PreemptionPlan;
+import dev.berth.wire.CapacityView;
+import dev.berth.wire.DefragmentationBody;
+import dev.berth.wire.DefragmentationView;
+import dev.berth.wire.DefragmentationView.MoveView;
+import dev.berth.wire.JobRequest;
+import dev.berth.wire.PlacementBody;
+import dev.berth.wire.PreemptionBody;
+import dev.berth.wire.PreemptionView;
+import dev.berth.wire.ShareView;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
+import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping(path = "/plans", produces = MediaType.APPLICATION_JSON_VALUE)
+@Tag(name = "Plans", description = "What-if answers. A plan changes nothing.")
+class PlanController {
+    private final Snapshots snapshots;
+
+    PlanController(Snapshots snapshots) {
+        this.snapshots = snapshots;
+    }
+
+    @PostMapping("/preemption")
+    @Operation(summary = "Find the cheapest allocations of lower priority whose release lets a job in")
+    PreemptionView planPreemption(@RequestBody PreemptionBody body) {
+        Request request = body.request().toRequest();
+        Cluster cluster = snapshots.readToPlace();
+        PreemptionPlan plan = Refused.orValue(Preemption.plan(cluster, request, body.priority()));
+        return new PreemptionView(cluster.revision(), plan.victims(), ShareView.of(plan.placement()), plan.minimal());
+    }
+
+    @PostMapping("/defragmentation")
+    @Operation(summary = "Find the fewest moves that let a job in, or that empty some nodes")
+    DefragmentationView planDefragmentation(@RequestBody DefragmentationBody body) {
+        JobRequest job = body.request();
+        Cluster cluster = snapshots.readToPlace();
+        MovePlan plan = Refused.orValue(
+                job == null
+                        ? Defragmentation.empty(cluster, body.toNames())
+                        : Defragmentation.plan(cluster, job.toRequest()));
+        Placement placement = plan.placement();
+        return new DefragmentationView(
+                cluster.revision(),
+                plan.moves().stream().map(move -> view(cluster, move)).toList(),
+                placement == null ? List.of() : ShareView.of(placement),
+                plan.minimal());
+    }
+
+    @PostMapping("/capacity")
+    @Operation(summary = "Count how many such jobs fit now and on an idle fleet, and say when the first would")
+    CapacityView planCapacity(@RequestBody PlacementBody body) {
+        Request request = body.request().toRequest();
+        Cluster cluster = snapshots.read();
+        Capacity capacity = Refused.orValue(Capacity.of(cluster, request));
+        return new CapacityView(
+                cluster.revision(),
+                capacity.now().jobs(),
+                capacity.idle().jobs(),
+                capacity.now().exact() && capacity.idle().exact(),
+                capacity.earliestStart());
+    }
+
+    private static MoveView view(Cluster cluster, MovePlan.Move move) {
+        List<String> from =
+                Find.allocation(cluster, move.allocation()).placement().nodes();
+        return new MoveView(move.allocation(), from, ShareView.of(move.to()));
+    }
+}

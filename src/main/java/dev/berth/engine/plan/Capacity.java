@@ -1,0 +1,128 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Claim;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.NodeFacts;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.Shape;
+import dev.berth.cluster.Share;
+import dev.berth.engine.place.NodeNeed;
+import dev.berth.engine.place.Placer;
+import dev.berth.engine.place.topology.NodeChooser;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many jobs like one would be granted if they were allocated one after another.
+ *
+ * @param idle the same on a fleet that is idle, healthy and active
+ * @param earliestStart the expected end that lets the first one in; absent if one fits now, or if no end does
+ */
+public record Capacity(Count now, Count idle, @Nullable Instant earliestStart) {
+    private static final Count NONE = new Count(0, true);
+
+    public static Outcome<Capacity> of(Cluster cluster, Request request) {
+        Outcome<Placement> first = Placer.place(cluster, request);
+        if (!first.isGranted() && !NoPlan.mayBeCured(cluster, first)) {
+            Refusal.Kind kind = first.refusal().kind();
+            return kind == Refusal.Kind.NEVER || kind == Refusal.Kind.NOT_NOW
+                    ? Outcome.granted(new Capacity(NONE, NONE, null))
+                    : Outcome.refused(first.refusal());
+        }
+        Map<Shape, Node> idleByShape = new HashMap<>();
+        UnaryOperator<Node> asIdle = node -> idleByShape.computeIfAbsent(
+                node.shape(), shape -> Cluster.EMPTY.apply(inService(node)).knownNode(node.id()));
+        return Outcome.granted(new Capacity(
+                count(cluster, request, node -> node, () -> cluster),
+                count(cluster, request, asIdle, () -> idle(cluster)),
+                first.isGranted() ? null : earliestStart(cluster, request)));
+    }
+
+    /** Node by node where the nodes do not bear on each other, and else by placing job after job. */
+    private static Count count(Cluster cluster, Request request, UnaryOperator<Node> view, Supplier<Cluster> viewed) {
+        NodeNeed need = NodeNeed.of(cluster, request);
+        Steps steps = new Steps(Steps.PER_PLAN);
+        if (need.takesAnyNodes()) {
+            Slots slots = new Slots(need, steps);
+            LongSummaryStatistics perNode = cluster.nodes()
+                    .filter(need::couldUse)
+                    .mapToLong(node -> slots.on(view.apply(node)))
+                    .summaryStatistics();
+            if (need.maxNodes() == 1 || perNode.getMax() <= 1) {
+                long lastJob = perNode.getSum() % need.maxNodes() >= need.minNodes() ? 1 : 0;
+                return Count.of(perNode.getSum() / need.maxNodes() + lastJob, slots.areExact());
+            }
+        }
+        return oneAfterAnother(viewed.get(), request, steps);
+    }
+
+    private static Count oneAfterAnother(Cluster start, Request request, Steps steps) {
+        Cluster cluster = start;
+        for (int jobs = 0; ; jobs++) {
+            Outcome<Placement> next = Placer.place(cluster, request);
+            if (!next.isGranted()) {
+                return new Count(jobs, !next.refusal().reason().equals(NodeChooser.SEARCH_LIMIT));
+            }
+            if (next.value().shares().stream().allMatch(Capacity::consumesNothing)) {
+                return Count.of(Count.MOST, false);
+            }
+            steps.spendOnShares(10 + 2L * next.value().shares().size());
+            if (steps.areSpent()) {
+                return new Count(jobs + 1, false);
+            }
+            cluster = Shares.holding(cluster, Claim.of(request), next.value());
+        }
+    }
+
+    private static boolean consumesNothing(Share share) {
+        return !share.exclusive() && share.resources().isEmpty() && share.cpus().isEmpty() && share.memoryMib() == 0;
+    }
+
+    private static Cluster idle(Cluster cluster) {
+        List<Change> changes = new ArrayList<>();
+        if (cluster.allocations().size() > cluster.nodeCount()) {
+            cluster.storedTpuTypes().forEach(type -> changes.add(new Change.TpuTypeStored(type)));
+            cluster.nodes().forEach(node -> changes.add(inService(node)));
+            cluster.topologies().forEach(topology -> changes.add(new Change.TopologyStored(topology)));
+            return Cluster.EMPTY.apply(changes, cluster.revision());
+        }
+        cluster.allocations().keySet().forEach(id -> changes.add(new Change.AllocationRemoved(id)));
+        cluster.nodes()
+                .filter(node -> node.facts().drainReason() != null
+                        || !node.facts().faults().isEmpty())
+                .forEach(node -> changes.add(inService(node)));
+        return cluster.apply(changes, cluster.revision());
+    }
+
+    private static Change inService(Node node) {
+        NodeFacts facts = node.facts();
+        return new Change.NodeStored(new NodeFacts(facts.id(), facts.declared(), facts.scans(), null, Map.of()));
+    }
+
+    private static @Nullable Instant earliestStart(Cluster cluster, Request request) {
+        Trial start = Trial.of(new Trial.Subject(cluster, request, new Steps(Steps.PER_PLAN)), cluster);
+        Allocation last = Threshold.of(
+                start, holder -> holder.expectedEndSeconds() != Allocation.NO_END, Comparator.comparing(Capacity::end));
+        return last == null ? null : end(last);
+    }
+
+    private static Instant end(Allocation allocation) {
+        return Objects.requireNonNull(
+                Objects.requireNonNull(allocation.claim().request()).expectedEnd());
+    }
+}

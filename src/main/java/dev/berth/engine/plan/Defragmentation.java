@@ -1,0 +1,187 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Claim;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.GroupShape;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.ResourceRequest;
+import dev.berth.cluster.index.NodeClass;
+import dev.berth.engine.place.NodeNeed;
+import dev.berth.engine.place.NodeRefusal;
+import dev.berth.engine.place.Placer;
+import dev.berth.engine.plan.MovePlan.Move;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the fewest moves of movable allocations that let a job in, or empty some nodes, with nobody losing a place. */
+public final class Defragmentation {
+    private static final Refusal NO_ROOM_TO_MOVE = NoPlan.because(
+            "NO_ROOM_TO_MOVE",
+            "No order of moves gives every allocation that is in the way another place; wait for a release, or add"
+                    + " nodes.");
+
+    private Defragmentation() {}
+
+    public static Outcome<MovePlan> plan(Cluster cluster, Request request) {
+        return plan(cluster, request, new Steps(Steps.PER_PLAN));
+    }
+
+    /** The moves that leave these nodes with no allocation. */
+    public static Outcome<MovePlan> empty(Cluster cluster, Collection<String> nodes) {
+        List<Change> drains = new ArrayList<>();
+        Set<String> holders = new TreeSet<>();
+        for (String name : nodes) {
+            Node node = cluster.node(name);
+            if (node == null) {
+                return Outcome.refused(new NodeRefusal.NoSuchNode(name, Refusal.Kind.NOT_FOUND));
+            }
+            drains.add(new Change.NodeStored(node.facts().withDrainReason("")));
+            holders.addAll(node.allocationIds());
+        }
+        Predicate<Allocation> movable = movableIn(cluster);
+        List<Allocation> leaving = Sites.allocations(cluster, holders);
+        List<Allocation> fixed = leaving.stream().filter(movable.negate()).toList();
+        if (!fixed.isEmpty()) {
+            return Outcome.refused(notMovable("The nodes hold", fixed));
+        }
+        Cluster drained = cluster.apply(drains, cluster.revision());
+        MoveSearch.Result result = new MoveSearch(
+                        drained, leaving.stream().map(Mover::new).toList(), movable, new Steps(Steps.PER_PLAN))
+                .run(0);
+        List<Move> moves = result.moves();
+        return moves == null ? noMoves(result.proven()) : Outcome.granted(new MovePlan(moves, null, result.proven()));
+    }
+
+    static Outcome<MovePlan> plan(Cluster cluster, Request request, Steps steps) {
+        Outcome<Placement> now = Placer.place(cluster, request);
+        if (!NoPlan.mayBeCured(cluster, now)) {
+            return now.map(placement -> new MovePlan(List.of(), placement, true));
+        }
+        Trial.Subject subject = new Trial.Subject(cluster, request, steps);
+        Refusal shortage = shortage(cluster, subject.need);
+        if (shortage != null) {
+            return Outcome.refused(shortage);
+        }
+        Trial start = Trial.of(subject, cluster);
+        Predicate<Allocation> movable = movableIn(cluster);
+        ClearingSearch search = new ClearingSearch(start, movable, allocation -> 1).guess();
+        Clearing some = search.best();
+        if (some == null) {
+            return Outcome.refused(whatIsInTheWay(start, now));
+        }
+        // The clearing only bounds the moves from below, so proving it must not eat the steps that find them.
+        long reserved = Math.max(0, steps.left() * 3 / 4);
+        steps.spend(reserved);
+        int fewest = search.prove()
+                ? Objects.requireNonNull(search.best()).released().size()
+                : 1;
+        steps.spend(-reserved);
+
+        Mover job = new Mover(Allocation.of(Shares.unusedId(cluster), Claim.of(request), some.placement()));
+        MoveSearch.Result result = new MoveSearch(cluster, List.of(job), movable, steps).run(fewest);
+        List<Move> moves = result.moves();
+        // The search tries a job with a range of nodes at one size only.
+        boolean proven = result.proven() && subject.need.minNodes() == subject.need.maxNodes();
+        return moves == null
+                ? noMoves(proven)
+                : Placer.place(after(cluster, moves), request)
+                        .map(placement -> new MovePlan(moves, placement, proven || moves.size() <= fewest));
+    }
+
+    /** The snapshot once the moves have been carried out. */
+    public static Cluster after(Cluster cluster, List<Move> moves) {
+        Cluster moved = cluster;
+        for (Move move : moves) {
+            moved = new Mover(Objects.requireNonNull(cluster.allocation(move.allocation()))).settle(moved, move.to());
+        }
+        return moved;
+    }
+
+    private static Predicate<Allocation> movableIn(Cluster cluster) {
+        Map<String, Boolean> known = new HashMap<>();
+        return allocation -> allocation.claim().movable()
+                && known.computeIfAbsent(allocation.id(), id -> Mover.isMovable(cluster, allocation));
+    }
+
+    /** Moves free no devices, unless a job that holds a whole node can go to a smaller one. */
+    private static @Nullable Refusal shortage(Cluster cluster, NodeNeed need) {
+        for (ResourceRequest resource : need.request().resources()) {
+            long wanted = Math.max(resource.perJob(), resource.perNode() * need.minNodes());
+            long free = 0;
+            for (NodeClass nodeClass : cluster.classes()) {
+                free += nodeClass.size() * mostFree(nodeClass.first(), resource.name());
+            }
+            if (free < wanted) {
+                return NoPlan.because(
+                        "FLEET_TOO_FULL",
+                        "The job needs " + wanted + " of " + resource.name() + " and only " + free
+                                + " are free in all, which no move changes; wait for a release, or preempt.");
+            }
+        }
+        return null;
+    }
+
+    private static long mostFree(Node node, String resource) {
+        long free = 0;
+        for (int group = 0; group < node.shape().groups().size(); group++) {
+            GroupShape layout = node.shape().groups().get(group);
+            if (layout.name().equals(resource)) {
+                boolean unknown = layout.countOnly() || node.isHeldExclusively();
+                free += unknown ? layout.count() : node.available().group(group).free();
+            }
+        }
+        return free;
+    }
+
+    private static Refusal whatIsInTheWay(Trial start, Outcome<Placement> now) {
+        Clearing anyhow = new ClearingSearch(
+                        start,
+                        allocation -> true,
+                        allocation -> allocation.claim().movable() ? 1 : 1 << 20)
+                .guess()
+                .best();
+        if (start.subject().isInDoubt()) {
+            return NoPlan.SEARCH_LIMIT;
+        }
+        if (anyhow == null) {
+            return NoPlan.outOfService(now);
+        }
+        Predicate<Allocation> movable = movableIn(start.cluster());
+        return notMovable(
+                "Wherever the job could go, something that cannot be moved is in the way. At best that is",
+                anyhow.released().stream().filter(movable.negate()).toList());
+    }
+
+    private static Refusal notMovable(String lead, List<Allocation> fixed) {
+        int shown = 5;
+        List<String> ids = fixed.stream()
+                .map(Allocation::id)
+                .sorted(Comparator.naturalOrder())
+                .limit(shown)
+                .toList();
+        String more = fixed.size() > shown ? " and " + (fixed.size() - shown) + " more" : "";
+        return NoPlan.because(
+                "NOT_MOVABLE",
+                lead + " " + String.join(", ", ids) + more
+                        + ". Only an allocation made with movable: true is moved; wait for a release, or preempt.");
+    }
+
+    private static Outcome<MovePlan> noMoves(boolean proven) {
+        return Outcome.refused(proven ? NO_ROOM_TO_MOVE : NoPlan.SEARCH_LIMIT);
+    }
+}

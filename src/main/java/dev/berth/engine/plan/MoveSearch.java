@@ -1,0 +1,72 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Request;
+import dev.berth.engine.plan.MovePlan.Move;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Settles the homeless with the fewest moves: a few cascades first, then a repacking that tries to do with fewer. */
+final class MoveSearch {
+    private static final int CASCADES = 6;
+
+    /**
+     * @param moves absent if no plan was found
+     * @param proven whether there is none with fewer moves, or none at all
+     */
+    record Result(@Nullable List<Move> moves, boolean proven) {}
+
+    private final Cluster before;
+    private final Arrangement start;
+    private final List<Mover> homeless;
+    private final Predicate<Allocation> movable;
+    private final Steps steps;
+
+    /** The homeless are allocations of {@code before} that must leave, or a job that is new to it. */
+    MoveSearch(Cluster before, List<Mover> homeless, Predicate<Allocation> movable, Steps steps) {
+        this.before = before;
+        this.homeless = homeless;
+        this.movable = movable;
+        this.steps = steps;
+        start = Arrangement.of(before).releasing(homeless);
+    }
+
+    /** @param fewestOthers how many besides the homeless are known to have to move */
+    Result run(int fewestOthers) {
+        int leaving =
+                before.allocations().size() - start.cluster().allocations().size();
+        List<Move> quick = byCascades(leaving + fewestOthers);
+        if (quick != null && quick.size() <= leaving + fewestOthers) {
+            return new Result(quick, true);
+        }
+        List<Allocation> others =
+                start.cluster().allocations().values().stream().filter(movable).toList();
+        Repacking repacking = new Repacking(before, start, homeless, others, steps);
+        List<Move> fewer = repacking.fewest(fewestOthers, quick == null ? others.size() : quick.size() - leaving - 1);
+        boolean atTheBound = fewer != null && fewer.size() <= leaving + fewestOthers;
+        return new Result(fewer != null ? fewer : quick, atTheBound || repacking.wasExhaustive());
+    }
+
+    private @Nullable List<Move> byCascades(int fewestPossible) {
+        Set<List<Request>> leftAlone = new HashSet<>();
+        Predicate<Allocation> allowed = allocation ->
+                movable.test(allocation) && (leftAlone.isEmpty() || !leftAlone.contains(new Mover(allocation).kind()));
+        List<Move> best = null;
+        for (int attempt = 0; attempt < CASCADES; attempt++) {
+            Cascade cascade = new Cascade(allowed, steps);
+            Arrangement arrangement = cascade.settle(start, homeless);
+            List<Move> moves = arrangement == null ? null : arrangement.movesFrom(before);
+            best = moves != null && (best == null || moves.size() < best.size()) ? moves : best;
+            Mover troubled = cascade.firstInTrouble();
+            if (troubled == null || steps.areSpent() || (best != null && best.size() <= fewestPossible)) {
+                break;
+            }
+            leftAlone.add(troubled.kind());
+        }
+        return best;
+    }
+}

@@ -1,0 +1,170 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Grant;
+import dev.berth.cluster.InvalidInput;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.ResourceRequest;
+import dev.berth.cluster.Share;
+import dev.berth.engine.place.NodeNeed;
+import dev.berth.engine.place.Pinning;
+import dev.berth.engine.place.Placer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An allocation in search of another place. One that Berth placed is placed again by its own request, on as many nodes
+ * as it has. A pinned one goes node by node, each share to the same types and counts.
+ */
+record Mover(Allocation allocation) {
+    /** By what it holds of one node. The large go first, as the small can use what they leave. */
+    static final Comparator<Mover> BY_SIZE = Comparator.comparing(
+            Mover::firstShare,
+            Comparator.comparingInt(Share::deviceCount)
+                    .thenComparing(Share::exclusive)
+                    .thenComparingInt(share -> share.cpus().size())
+                    .thenComparingLong(Share::memoryMib));
+
+    static final Comparator<Mover> LARGEST_FIRST =
+            BY_SIZE.thenComparingInt(Mover::nodeCount).reversed().thenComparing(Mover::id);
+
+    String id() {
+        return allocation.id();
+    }
+
+    int nodeCount() {
+        return allocation.placement().shares().size();
+    }
+
+    /** What it asks for as a whole; absent for a pinned allocation of several nodes. */
+    @Nullable
+    Request request() {
+        Request own = allocation.claim().request();
+        if (own == null) {
+            return nodeCount() == 1 ? requestFor(firstShare()).build() : null;
+        }
+        return own.layout() != null ? own : own.toBuilder().nodes(nodeCount()).build();
+    }
+
+    /** Equal for movers that can go to the same places. */
+    List<Request> kind() {
+        Request whole = request();
+        return whole != null
+                ? List.of(whole.toBuilder().expectedEnd(null).build())
+                : allocation.placement().shares().stream()
+                        .map(share -> requestFor(share).build())
+                        .toList();
+    }
+
+    /** Where it would go in this snapshot as it is; absent if nowhere. */
+    @Nullable
+    Placement place(Cluster cluster, Steps steps) {
+        steps.spendOnShares(2L * nodeCount());
+        Request whole = request();
+        if (whole == null || allocation.claim().request() == null) {
+            return placeShares(cluster);
+        }
+        Outcome<Placement> placed = Placer.place(cluster, whole);
+        return placed.isGranted() ? placed.value() : null;
+    }
+
+    Cluster settle(Cluster cluster, Placement placement) {
+        return cluster.apply(new Change.AllocationStored(allocation.withPlacement(placement)));
+    }
+
+    private @Nullable Placement placeShares(Cluster cluster) {
+        List<Share> shares = new ArrayList<>();
+        Set<String> taken = new HashSet<>();
+        List<Share> old = allocation.placement().shares();
+        old.stream().filter(share -> canStay(cluster, share)).forEach(share -> taken.add(share.node()));
+        Set<String> staying = new HashSet<>(taken);
+        for (Share share : old) {
+            Share placed = staying.contains(share.node()) ? share : placeLike(cluster, share, taken);
+            if (placed == null) {
+                return null;
+            }
+            taken.add(placed.node());
+            shares.add(placed);
+        }
+        return new Placement(shares);
+    }
+
+    private boolean canStay(Cluster cluster, Share share) {
+        return nodeCount() > 1
+                && cluster.knownNode(share.node()).facts().drainReason() == null
+                && Pinning.pin(cluster, List.of(Shares.pin(share))).isGranted();
+    }
+
+    /** A request that names no type, or a whole node, can get more or other than the share holds. */
+    private static @Nullable Share placeLike(Cluster cluster, Share share, Set<String> excluded) {
+        Request request = requestFor(share).excludedNodes(excluded).build();
+        Outcome<Placement> placed = Placer.place(cluster, request);
+        if (placed.isGranted() && !isLike(placed, share)) {
+            Set<String> offered = cluster.nodes()
+                    .filter(node -> hasKindsOf(node, share))
+                    .map(Node::id)
+                    .collect(Collectors.toSet());
+            placed = Placer.place(cluster, request, offered);
+        }
+        return placed.isGranted() && isLike(placed, share)
+                ? placed.value().shares().get(0)
+                : null;
+    }
+
+    private static boolean isLike(Outcome<Placement> placed, Share share) {
+        return Shares.kinds(placed.value().shares().get(0)).equals(Shares.kinds(share));
+    }
+
+    private static boolean hasKindsOf(Node node, Share share) {
+        for (Grant grant : share.resources()) {
+            int group = node.shape().groupOf(grant.name(), grant.type());
+            if (group < 0
+                    || (share.exclusive() && node.shape().groups().get(group).count() != grant.count())) {
+                return false;
+            }
+        }
+        return !share.exclusive()
+                || node.shape().groups().size() == share.resources().size();
+    }
+
+    private static Request.Builder requestFor(Share share) {
+        List<ResourceRequest> resources = new ArrayList<>();
+        for (Grant grant : share.resources()) {
+            List<String> types = grant.type() == null ? List.of() : List.of(grant.type());
+            resources.add(new ResourceRequest(grant.name(), types, grant.count(), 0, 0, 0));
+        }
+        return Request.builder()
+                .resources(resources)
+                .cpusPerNode(share.cpus().size())
+                .memoryMibPerNode(share.memoryMib())
+                .exclusive(share.exclusive());
+    }
+
+    private Share firstShare() {
+        return allocation.placement().shares().get(0);
+    }
+
+    /** Whether it may be moved, and can still be put as a request. */
+    static boolean isMovable(Cluster cluster, Allocation allocation) {
+        if (!allocation.claim().movable()) {
+            return false;
+        }
+        try {
+            new Mover(allocation).kind().forEach(request -> NodeNeed.of(cluster, request));
+            return true;
+        } catch (InvalidInput outdated) {
+            // Its TPU type has changed since, or its pins are more than a request can ask for.
+            return false;
+        }
+    }
+}

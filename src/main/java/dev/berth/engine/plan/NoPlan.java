@@ -1,0 +1,33 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Refusal;
+import dev.berth.engine.place.topology.NodeChooser;
+
+/** Why there is no plan. Allocations come and go, so each of these can pass with time. */
+final class NoPlan {
+    static final Refusal SEARCH_LIMIT = because(
+            NodeChooser.SEARCH_LIMIT,
+            "The search ran out of steps before it found a plan or showed that there is none; narrow the question, or"
+                    + " wait for a release.");
+
+    private NoPlan() {}
+
+    /** Whether the job was refused for something that a plan might change. */
+    static boolean mayBeCured(Cluster cluster, Outcome<Placement> now) {
+        return !now.isGranted() && now.refusal().kind() == Refusal.Kind.NOT_NOW && cluster.nodeCount() > 0;
+    }
+
+    static Refusal outOfService(Outcome<Placement> now) {
+        return because(
+                "NODES_OUT_OF_SERVICE",
+                "Releasing every allocation would not let the job in: the nodes that could serve it are draining,"
+                        + " unhealthy or yet to report. " + now.refusal().detail());
+    }
+
+    static Refusal because(String reason, String detail) {
+        return new Refusal.Stated(Refusal.Kind.NOT_NOW, reason, detail);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.Share;
+import dev.berth.engine.place.Placer;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Finds the cheapest allocations of lower priority whose release lets a job in. Of two plans, the cheaper is the one
+ * whose most important victim has the lower priority; then the one that takes fewer devices; then that with fewer
+ * victims.
+ */
+public final class Preemption {
+    /** More than there can be victims, so that one device outweighs them all. */
+    private static final long DEVICE_PRICE = 1 << 22;
+
+    private Preemption() {}
+
+    public static Outcome<PreemptionPlan> plan(Cluster cluster, Request request, int priority) {
+        return plan(cluster, request, priority, new Steps(Steps.PER_PLAN));
+    }
+
+    static Outcome<PreemptionPlan> plan(Cluster cluster, Request request, int priority, Steps steps) {
+        Outcome<Placement> now = Placer.place(cluster, request);
+        if (!NoPlan.mayBeCured(cluster, now)) {
+            return now.map(placement -> new PreemptionPlan(List.of(), placement, true));
+        }
+        Trial start = Trial.of(new Trial.Subject(cluster, request, steps), cluster);
+        Allocation highest = Threshold.of(
+                start,
+                holder -> true,
+                Comparator.comparingInt(holder -> holder.claim().priority()));
+        if (highest == null) {
+            return Outcome.refused(start.subject().isInDoubt() ? NoPlan.SEARCH_LIMIT : NoPlan.outOfService(now));
+        }
+        int ceiling = highest.claim().priority();
+        if (ceiling >= priority) {
+            return Outcome.refused(priorityTooLow(priority, highest));
+        }
+        ClearingSearch search =
+                new ClearingSearch(start, holder -> holder.claim().priority() <= ceiling, Preemption::price).guess();
+        boolean minimal = search.prove();
+        Clearing best = search.best();
+        if (best == null) {
+            return Outcome.refused(NoPlan.SEARCH_LIMIT);
+        }
+        List<String> victims = best.released().stream().map(Allocation::id).toList();
+        return Outcome.granted(new PreemptionPlan(victims, best.placement(), minimal));
+    }
+
+    static long devicesOf(Allocation allocation) {
+        long devices = 0;
+        for (Share share : allocation.placement().shares()) {
+            devices += share.deviceCount();
+        }
+        return devices;
+    }
+
+    private static long price(Allocation victim) {
+        return DEVICE_PRICE * devicesOf(victim) + 1;
+    }
+
+    private static Refusal priorityTooLow(int priority, Allocation highest) {
+        int needed = highest.claim().priority();
+        return NoPlan.because(
+                "PRIORITY_TOO_LOW",
+                "Releasing every allocation below priority " + priority + " would not let the job in. It takes a victim"
+                        + " of priority " + needed + ", such as " + highest.id() + "; ask with a priority above "
+                        + needed + ", or wait.");
+    }
+}

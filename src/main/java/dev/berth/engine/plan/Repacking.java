@@ -1,0 +1,144 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.CpuSet;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.cluster.Shape;
+import dev.berth.cluster.Share;
+import dev.berth.engine.plan.MovePlan.Move;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The slow, thorough search for moves: every set of so many movable allocations, with every free place for each. It
+ * finds what a cascade misses on a small fleet, and its failure proves that so few moves are not enough.
+ */
+final class Repacking {
+    /** Releasing a set, trying the job and building its refusal. */
+    private static final int STEPS_PER_SET = 4 * Steps.PER_SHARE;
+
+    private static final int MOST_MOVERS = 64;
+
+    private final Cluster before;
+    private final Arrangement start;
+    private final List<Mover> homeless;
+    private final List<Mover> others;
+    private final Steps steps;
+    private boolean exhaustive = true;
+
+    /** The homeless are not in {@code start}, and must all be settled; the others are there, and may be moved. */
+    Repacking(Cluster before, Arrangement start, List<Mover> homeless, List<Allocation> others, Steps steps) {
+        this.before = before;
+        this.start = start;
+        this.homeless = homeless;
+        this.others = others.stream().map(Mover::new).toList();
+        this.steps = steps;
+    }
+
+    /** The plan that moves the fewest of the others, between these bounds; absent if none was found. */
+    @Nullable
+    List<Move> fewest(int atLeast, int atMost) {
+        for (int count = atLeast; count <= Math.min(atMost, others.size()); count++) {
+            if (setsOf(count) * STEPS_PER_SET > steps.left() || homeless.size() + count > MOST_MOVERS) {
+                exhaustive = false;
+                return null;
+            }
+            List<Move> moves = choose(start, new ArrayList<>(), 0, count);
+            if (moves != null) {
+                return moves;
+            }
+        }
+        return null;
+    }
+
+    /** Whether every arrangement that it did not return was really ruled out. */
+    boolean wasExhaustive() {
+        return exhaustive;
+    }
+
+    private double setsOf(int count) {
+        double sets = 1;
+        for (int i = 0; i < count; i++) {
+            sets = sets * (others.size() - i) / (i + 1);
+        }
+        return sets;
+    }
+
+    private @Nullable List<Move> choose(Arrangement arrangement, List<Mover> chosen, int from, int missing) {
+        if (missing == 0) {
+            // The homeless go first because most sets leave them no room, which ends the try at once.
+            List<Mover> movers = Stream.of(homeless, chosen)
+                    .flatMap(some -> some.stream().sorted(Mover.LARGEST_FIRST))
+                    .toList();
+            return pack(arrangement, movers);
+        }
+        for (int at = from; at + missing <= others.size() && hasSteps(); at++) {
+            Mover next = others.get(at);
+            steps.spendOnShares(next.nodeCount());
+            chosen.add(next);
+            List<Move> moves = choose(arrangement.releasing(List.of(next)), chosen, at + 1, missing - 1);
+            chosen.remove(chosen.size() - 1);
+            if (moves != null) {
+                return moves;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable List<Move> pack(Arrangement arrangement, List<Mover> movers) {
+        if (movers.isEmpty()) {
+            List<Move> moves = arrangement.movesFrom(before);
+            steps.spendOnShares(3L * arrangement.settled().size());
+            exhaustive &= moves != null;
+            return moves;
+        }
+        Mover mover = movers.get(0);
+        Cluster untried = arrangement.cluster();
+        while (hasSteps()) {
+            Placement placement = mover.place(untried, steps);
+            if (placement == null) {
+                return null;
+            }
+            List<Move> moves = pack(arrangement.settling(mover, placement), movers.subList(1, movers.size()));
+            if (moves != null) {
+                return moves;
+            }
+            exhaustive &= hasOnlyDisjointRivals(mover, placement);
+            untried = Shares.holding(untried, List.of(barrier(placement.shares().get(0))));
+        }
+        return null;
+    }
+
+    /** Keeps a mover off these devices, or off the node if there are none, and takes nothing else away. */
+    private static Share barrier(Share tried) {
+        var devices = tried.resources().stream()
+                .filter(grant -> !grant.devices().isEmpty())
+                .toList();
+        return new Share(tried.node(), 1, devices.isEmpty() || tried.exclusive(), CpuSet.EMPTY, 0, devices, Map.of());
+    }
+
+    /**
+     * Whether every other place that would make a difference shares no device with this one, so that a barrier hides
+     * none. Chunks of one size never overlap; without chunks, one device or core is as good as another.
+     */
+    private boolean hasOnlyDisjointRivals(Mover mover, Placement placement) {
+        Request request = mover.request();
+        Shape shape = before.knownNode(placement.shares().get(0).node()).shape();
+        return request != null
+                && mover.nodeCount() == 1
+                && !request.enforceBinding()
+                && request.resources().stream().allMatch(resource -> resource.perSocket() == 0)
+                && shape.groups().size() <= 1
+                && shape.processors().coresPerGpu() == 0;
+    }
+
+    private boolean hasSteps() {
+        exhaustive &= !steps.areSpent();
+        return !steps.areSpent();
+    }
+}

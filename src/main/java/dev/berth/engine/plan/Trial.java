@@ -1,0 +1,142 @@
+package dev.berth.engine.plan;
+
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Node;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.engine.place.NodeNeed;
+import dev.berth.engine.place.Placer;
+import dev.berth.engine.place.topology.NodeChooser;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot with some allocations released, and the question whether one job gets in there. */
+final class Trial {
+    /** What all trials of one job share. */
+    static final class Subject {
+        final Request request;
+        final NodeNeed need;
+        final Steps steps;
+        private boolean inDoubt;
+
+        Subject(Cluster cluster, Request request, Steps steps) {
+            this.request = request;
+            this.steps = steps;
+            need = NodeNeed.of(cluster, request);
+        }
+
+        /** Whether some trial was refused only because the placer ran out of steps, and so proves nothing. */
+        boolean isInDoubt() {
+            return inDoubt;
+        }
+    }
+
+    /** The first {@code length} items of a list are enough, and give this trial. */
+    record Prefix(int length, Trial trial, Placement placement) {}
+
+    private final Subject subject;
+    private final Cluster cluster;
+    private final int fittingNodes;
+
+    private Trial(Subject subject, Cluster cluster, int fittingNodes) {
+        this.subject = subject;
+        this.cluster = cluster;
+        this.fittingNodes = fittingNodes;
+    }
+
+    static Trial of(Subject subject, Cluster cluster) {
+        return new Trial(subject, cluster, fitting(subject.need, cluster, cluster.nodeIds()));
+    }
+
+    Subject subject() {
+        return subject;
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    int fittingNodes() {
+        return fittingNodes;
+    }
+
+    /** Those that are released already are passed over. */
+    Trial releasing(Collection<Allocation> allocations) {
+        return after(allocations, allocation -> new Change.AllocationRemoved(allocation.id()));
+    }
+
+    Trial restoring(Allocation allocation) {
+        return after(List.of(allocation), Change.AllocationStored::new);
+    }
+
+    /** Absent if the job does not get in. */
+    @Nullable
+    Placement placement() {
+        if (fittingNodes < subject.need.minNodes()) {
+            return null;
+        }
+        subject.steps.spendOnShares(1L + subject.need.minNodes());
+        Outcome<Placement> placed = Placer.place(cluster, subject.request);
+        if (placed.isGranted()) {
+            return placed.value();
+        }
+        subject.inDoubt |= placed.refusal().reason().equals(NodeChooser.SEARCH_LIMIT);
+        return null;
+    }
+
+    /**
+     * The shortest start of the list whose release lets the job in; absent if all of it does not. Strides double until
+     * one is enough and then halve, so the cost follows the answer and not the length of the list.
+     */
+    @Nullable
+    Prefix shortestPrefix(List<List<Allocation>> releases) {
+        Trial refused = this;
+        int tooFew = 0;
+        Prefix enough = null;
+        for (int stride = 1; tooFew + 1 < (enough == null ? releases.size() + 1 : enough.length); ) {
+            int length = enough == null ? Math.min(releases.size(), tooFew + stride) : (tooFew + enough.length) / 2;
+            Trial next = refused.releasing(releases.subList(tooFew, length).stream()
+                    .flatMap(List::stream)
+                    .toList());
+            Placement placement = next.placement();
+            if (placement != null) {
+                enough = new Prefix(length, next, placement);
+            } else {
+                refused = next;
+                tooFew = length;
+                stride *= 2;
+            }
+        }
+        return enough;
+    }
+
+    private Trial after(Collection<Allocation> allocations, Function<Allocation, Change> change) {
+        Set<String> touched = new HashSet<>();
+        Set<String> seen = new HashSet<>();
+        List<Allocation> distinct =
+                allocations.stream().filter(each -> seen.add(each.id())).toList();
+        for (Allocation allocation : distinct) {
+            touched.addAll(allocation.placement().nodes());
+            subject.steps.spendOnShares(allocation.placement().shares().size());
+        }
+        Cluster next = cluster.apply(distinct.stream().map(change).toList(), cluster.revision());
+        int gained = fitting(subject.need, next, touched) - fitting(subject.need, cluster, touched);
+        return new Trial(subject, next, fittingNodes + gained);
+    }
+
+    private static int fitting(NodeNeed need, Cluster cluster, Collection<String> names) {
+        int count = 0;
+        for (String name : names) {
+            Node node = cluster.knownNode(name);
+            count += need.fits(node) && need.couldUse(node) ? 1 : 0;
+        }
+        return count;
+    }
+}

@@ -1,0 +1,186 @@
+package dev.berth.engine.plan;
+
+import static dev.berth.Fleet.gpus;
+import static dev.berth.Fleet.gpusPerNode;
+import static dev.berth.Fleet.spec;
+import static dev.berth.engine.plan.Holders.carryOut;
+import static dev.berth.engine.plan.Holders.eights;
+import static dev.berth.engine.plan.Holders.pin;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.Fleet;
+import dev.berth.cluster.Chunking;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.DeviceGroup;
+import dev.berth.cluster.Outcome;
+import dev.berth.cluster.Refusal;
+import dev.berth.cluster.Request;
+import dev.berth.engine.place.Placer;
+import dev.berth.engine.plan.MovePlan.Move;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class DefragmentationTest {
+    private static final Request WHOLE_NODE = gpusPerNode(8).build();
+
+    @Property(tries = 500, seed = "11")
+    void aJobGetsInWithAsFewMovesAsASearchOfAllMovesNeeds(@ForAll long seed) {
+        ChunkPuzzle puzzle = new ChunkPuzzle(seed);
+        Cluster cluster = puzzle.cluster();
+
+        Outcome<MovePlan> plan = Defragmentation.plan(cluster, puzzle.newcomer.request());
+
+        assertThat(moveCount(plan)).isEqualTo(puzzle.fewestMovesForTheNewcomer());
+        if (plan.isGranted()) {
+            assertThat(Placer.place(carryOut(cluster, plan.value()), puzzle.newcomer.request()).value())
+                    .isEqualTo(plan.value().placement());
+        }
+    }
+
+    @Property(tries = 300, seed = "12")
+    void aNodeIsEmptiedWithAsFewMovesAsASearchOfAllMovesNeeds(@ForAll long seed) {
+        ChunkPuzzle puzzle = new ChunkPuzzle(seed);
+        Cluster cluster = puzzle.cluster();
+
+        Outcome<MovePlan> plan = Defragmentation.empty(cluster, List.of("n0"));
+
+        assertThat(moveCount(plan)).isEqualTo(puzzle.fewestMovesToEmptyTheFirstNode());
+        if (plan.isGranted()) {
+            assertThat(carryOut(cluster, plan.value()).knownNode("n0").holdings()).isEmpty();
+        }
+    }
+
+    @Property(tries = 300, seed = "13")
+    void aSearchThatIsCutShortClaimsNothingFalse(@ForAll long seed) {
+        ChunkPuzzle puzzle = new ChunkPuzzle(seed);
+
+        Outcome<MovePlan> plan = Defragmentation.plan(puzzle.cluster(), puzzle.newcomer.request(), new Steps(150));
+
+        if (plan.isGranted() ? plan.value().minimal() : !plan.refusal().reason().equals("SEARCH_LIMIT")) {
+            assertThat(moveCount(plan)).isEqualTo(puzzle.fewestMovesForTheNewcomer());
+        }
+    }
+
+    @Property(tries = 40, seed = "14")
+    void withNestedChunksAJobGetsInWheneverEnoughDevicesAreFreeInAll(@ForAll long seed) {
+        Random random = new Random(seed);
+        Holders holders = Holders.on(eights("n[0-11]")).movable(true);
+        for (int at = 0; at < 96; ) {
+            int size = Math.min(1 << random.nextInt(4), Integer.lowestOneBit(at | 8));
+            Integer[] gpus = IntStream.range(at % 8, at % 8 + size).boxed().toArray(Integer[]::new);
+            holders = size < 4 && random.nextBoolean() ? holders : holders.pinned("j" + at, "n" + at / 8, gpus);
+            at += size;
+        }
+        Cluster cluster = holders.cluster();
+        int free = cluster.nodes().mapToInt(node -> node.available().freeDevices()).sum();
+        Request request = gpusPerNode(8).nodes(Math.max(1, free / 8)).build();
+
+        Outcome<MovePlan> plan = Defragmentation.plan(cluster, request, new Steps(20_000));
+
+        assertThat(plan.isGranted()).isEqualTo(free >= 8);
+        if (plan.isGranted()) {
+            assertThat(Placer.place(carryOut(cluster, plan.value()), request).isGranted()).isTrue();
+        }
+    }
+
+    @Test
+    void aMoveThatMakesRoomForAnotherComesFirst() {
+        Cluster cluster = Holders.on(eights("a,b"))
+                .pinned("fixed", "b", 0, 1)
+                .movable(true)
+                .pinned("four", "a", 0, 1, 2, 3)
+                .pinned("one", "b", 4)
+                .cluster();
+
+        MovePlan plan = Defragmentation.plan(cluster, WHOLE_NODE).value();
+
+        assertThat(plan.moves()).extracting(Move::allocation).containsExactly("one", "four");
+        assertThat(plan.minimal()).isTrue();
+    }
+
+    @Test
+    void aPinnedAllocationMovesOnlyToItsOwnType() {
+        Fleet fleet = Fleet.empty()
+                .nodes("plain[1-2]", spec(DeviceGroup.of("gpu", null, 2, Chunking.of())))
+                .nodes("a100", spec(gpus("a100", 2)));
+        Cluster cluster = Holders.on(fleet)
+                .pinned("filler", "a100", 0)
+                .movable(true)
+                .pinned("job", "plain1", 0)
+                .cluster();
+
+        assertThat(Defragmentation.empty(cluster, List.of("plain1")).value().moves().get(0).to().nodes())
+                .containsExactly("plain2");
+        assertThat(Defragmentation.empty(cluster, List.of("plain1", "plain2")).refusal().reason())
+                .isEqualTo("NO_ROOM_TO_MOVE");
+    }
+
+    @Test
+    void aPinnedAllocationOfSeveralNodesKeepsTheSharesThatAreNotInTheWay() {
+        Cluster cluster = Holders.on(eights("a,b,c"))
+                .movable(true)
+                .pinned("wide", List.of(pin("a", 0, 1), pin("b", 5)))
+                .cluster();
+
+        MovePlan plan = Defragmentation.empty(cluster, List.of("a")).value();
+
+        assertThat(Shares.pins(plan.moves().get(0).to())).containsExactly(pin("c", 0, 1), pin("b", 5));
+    }
+
+    @Test
+    void aJobWithARangeOfNodesKeepsItsSizeWhenItMoves() {
+        Cluster cluster = Holders.on(eights("a,b"))
+                .movable(true)
+                .placed("elastic", gpusPerNode(8).minNodes(1).maxNodes(2).build())
+                .cluster();
+
+        assertThat(Defragmentation.empty(cluster, List.of("a")).refusal().reason()).isEqualTo("NO_ROOM_TO_MOVE");
+    }
+
+    @Test
+    void aRefusalNamesWhatCannotBeMoved() {
+        Cluster cluster = Holders.on(eights("a,b"))
+                .pinned("rock", "a", 0)
+                .pinned("stone1", "b", 0)
+                .pinned("stone2", "b", 1)
+                .cluster();
+
+        Refusal refusal = Defragmentation.plan(cluster, WHOLE_NODE).refusal();
+
+        assertThat(refusal.reason()).isEqualTo("NOT_MOVABLE");
+        assertThat(refusal.detail()).contains("rock").doesNotContain("stone");
+        assertThat(Defragmentation.empty(cluster, List.of("b")).refusal().detail()).contains("stone1, stone2");
+    }
+
+    @Test
+    void noMoveHelpsWhereTooFewDevicesAreFree() {
+        Cluster cluster = Holders.on(eights("a")).movable(true).pinned("x", "a", 0).cluster();
+
+        Refusal refusal = Defragmentation.plan(cluster, WHOLE_NODE).refusal();
+
+        assertThat(refusal.reason()).isEqualTo("FLEET_TOO_FULL");
+        assertThat(refusal.detail()).contains("needs 8", "only 7");
+    }
+
+    @Test
+    void aPlanThatTheSearchCannotProveSaysSo() {
+        Holders holders = Holders.on(eights("n[1-300]")).movable(true);
+        for (int node = 1; node <= 300; node++) {
+            holders = holders.pinned("four" + node, "n" + node, 0, 1, 2, 3).pinned("one" + node, "n" + node, 4);
+        }
+
+        MovePlan plan = Defragmentation.plan(holders.cluster(), WHOLE_NODE).value();
+
+        assertThat(plan.moves()).hasSize(3);
+        assertThat(plan.minimal()).isFalse();
+    }
+
+    private static OptionalInt moveCount(Outcome<MovePlan> plan) {
+        return plan.isGranted() ? OptionalInt.of(plan.value().moves().size()) : OptionalInt.empty();
+    }
+}

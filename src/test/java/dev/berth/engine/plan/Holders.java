@@ -1,0 +1,84 @@
+package dev.berth.engine.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.Fleet;
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Change;
+import dev.berth.cluster.Claim;
+import dev.berth.cluster.Cluster;
+import dev.berth.cluster.CpuSet;
+import dev.berth.cluster.Pin;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Request;
+import dev.berth.engine.place.Pinning;
+import dev.berth.engine.place.Placer;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+
+/** A fleet that is filled with named allocations, of the priority and mobility last set. */
+record Holders(Cluster cluster, int priority, boolean movable) {
+    static Holders on(Fleet fleet) {
+        return new Holders(fleet.cluster(), 0, false);
+    }
+
+    /** Nodes of eight GPUs in chunks of 1, 2, 4 and 8. */
+    static Fleet eights(String hostList) {
+        return Fleet.empty().nodes(hostList, Fleet.spec(Fleet.gpus("h100", 8, 1, 2, 4, 8)));
+    }
+
+    Holders priority(int value) {
+        return new Holders(cluster, value, movable);
+    }
+
+    Holders movable(boolean value) {
+        return new Holders(cluster, priority, value);
+    }
+
+    Holders pinned(String id, String node, Integer... gpus) {
+        return pinned(id, List.of(pin(node, gpus)));
+    }
+
+    Holders pinned(String id, List<Pin> pins) {
+        Claim claim = new Claim(null, pins, null, priority, movable, 0, false);
+        return with(Allocation.of(id, claim, Pinning.pin(cluster, pins).value()));
+    }
+
+    Holders placed(String id, Request request) {
+        return placed(id, request, Placer.place(cluster, request).value());
+    }
+
+    Holders placed(String id, Request request, Placement placement) {
+        return with(Allocation.of(id, new Claim(request, List.of(), null, priority, movable, 0, false), placement));
+    }
+
+    static Pin pin(String node, Integer... gpus) {
+        return new Pin(node, false, CpuSet.EMPTY, 0, List.of(new Pin.Resource("gpu", List.of(gpus), 0)));
+    }
+
+    static Cluster without(Cluster cluster, Collection<String> ids) {
+        return cluster.apply(ids.stream().map(Change.AllocationRemoved::new).toList(), cluster.revision());
+    }
+
+    /** Does as a caller would: releases each allocation in turn and pins it at its destination, which must be free. */
+    static Cluster carryOut(Cluster start, MovePlan plan) {
+        Cluster cluster = start;
+        for (MovePlan.Move move : plan.moves()) {
+            Allocation old = Objects.requireNonNull(cluster.allocation(move.allocation()));
+            assertThat(old.claim().movable()).isTrue();
+            assertThat(move.to().shares().stream().map(Shares::kinds).map(kinds -> kinds.values().toString()))
+                    .containsExactlyElementsOf(old.placement().shares().stream()
+                            .map(share -> Shares.kinds(share).values().toString())
+                            .toList());
+            cluster = without(cluster, List.of(old.id()));
+            Placement pinned = Pinning.pin(cluster, Shares.pins(move.to())).value();
+            cluster = cluster.apply(new Change.AllocationStored(old.withPlacement(pinned)));
+        }
+        return cluster;
+    }
+
+    private Holders with(Allocation allocation) {
+        return new Holders(cluster.apply(new Change.AllocationStored(allocation)), priority, movable);
+    }
+}
