@@ -13,7 +13,6 @@ import dev.berth.wire.CapacityView;
 import dev.berth.wire.DefragmentationBody;
 import dev.berth.wire.DefragmentationView;
 import dev.berth.wire.DefragmentationView.MoveView;
-import dev.berth.wire.JobRequest;
 import dev.berth.wire.PlacementBody;
 import dev.berth.wire.PreemptionBody;
 import dev.berth.wire.PreemptionView;
@@ -49,12 +48,12 @@ class PlanController {
     @PostMapping("/defragmentation")
     @Operation(summary = "Find the fewest moves that let a job in, or that empty some nodes")
     DefragmentationView planDefragmentation(@RequestBody DefragmentationBody body) {
-        JobRequest job = body.request();
+        Request request = body.toRequest();
         Cluster cluster = snapshots.readToPlace();
         MovePlan plan = Refused.orValue(
-                job == null
+                request == null
                         ? Defragmentation.empty(cluster, body.toNames())
-                        : Defragmentation.plan(cluster, job.toRequest()));
+                        : Defragmentation.plan(cluster, request));
         Placement placement = plan.placement();
         return new DefragmentationView(
                 cluster.revision(),

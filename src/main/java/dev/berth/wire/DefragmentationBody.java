@@ -1,6 +1,7 @@
 package dev.berth.wire;
 
 import dev.berth.cluster.HostList;
+import dev.berth.cluster.Request;
 import dev.berth.cluster.Require;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
@@ -17,10 +18,12 @@ public record DefragmentationBody(
         @Schema(description = "In place of request: the nodes to empty, as names or host-list expressions.") @Nullable
         List<String> nodes) {
 
-    public DefragmentationBody {
+    /** Absent where nodes are to be emptied. */
+    public @Nullable Request toRequest() {
         Require.that(
                 (request == null) != Fields.list(nodes).isEmpty(),
                 "Give either request or nodes, with at least one node.");
+        return request == null ? null : request.toRequest();
     }
 
     public List<String> toNames() {

@@ -37,7 +37,8 @@ class PlanStoryTest {
         Expect.matches("""
                 {"revision": %d, "victims": ["%s"], "minimal": true, "nodes": [{"node": "b"}]}""".formatted(revision, pair), plan);
         berth.must("DELETE", "/allocations/" + pair);
-        assertThat(berth.must("POST", "/placements", "{" + FOUR + "}").get("nodes")).isEqualTo(plan.get("nodes"));
+        assertThat(berth.must("POST", "/placements", "{" + FOUR + "}").get("nodes"))
+                .isEqualTo(plan.get("nodes"));
         Expect.matches("{\"victims\": []}", berth.must("POST", "/plans/preemption", "{" + FOUR + ", \"priority\": 0}"));
     }
 
@@ -64,7 +65,11 @@ class PlanStoryTest {
     @Test
     void aQuestionWithNoPlanIsRefusedWithItsCause() {
         String moves = "/plans/defragmentation";
-        Expect.problem(berth.call("POST", "/plans/preemption", "{" + FOUR + ", \"priority\": 1}"), 409, "PRIORITY_TOO_LOW", pair);
+        Expect.problem(
+                berth.call("POST", "/plans/preemption", "{" + FOUR + ", \"priority\": 1}"),
+                409,
+                "PRIORITY_TOO_LOW",
+                pair);
         Expect.problem(berth.call("POST", moves, "{\"nodes\": [\"b\"]}"), 409, "NOT_MOVABLE", pair);
         Expect.problem(berth.call("POST", moves, "{\"nodes\": [\"zz\"]}"), 404, "UNKNOWN_NODE", "zz");
         Expect.problem(berth.call("POST", moves, "{" + FOUR.replace('4', '3') + "}"), 422, "NOT_A_CHUNK_SIZE", "3");

@@ -28,8 +28,8 @@ import org.pcollections.PMap;
 final class ClearingSearch {
     private static final int DEEPEST = 500;
 
-    /** Prices are whole numbers, and floors are fractions of them with rounding errors. */
-    private static final double ROUNDING = 0.5;
+    /** A price is a whole number, so a sum of floors bounds it when rounded up, less what doubles may be off. */
+    private static final double ROUNDING = 0.9;
 
     private final Trial start;
     private final NodeNeed need;
@@ -114,10 +114,11 @@ final class ClearingSearch {
 
     private boolean mayBeBeaten(int from, int chosen, double floor) {
         int end = from + Math.max(1, missingNodes - chosen);
-        return end < floorsBefore.length && isCheaper(floor + floorsBefore[end] - floorsBefore[from] + ROUNDING);
+        return end < floorsBefore.length
+                && isCheaper((long) (floor + floorsBefore[end] - floorsBefore[from] + ROUNDING));
     }
 
-    private boolean isCheaper(double amount) {
+    private boolean isCheaper(long amount) {
         return best == null || amount < best.price();
     }
 

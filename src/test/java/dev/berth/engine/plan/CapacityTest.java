@@ -34,7 +34,9 @@ class CapacityTest {
 
         assertThat(Capacity.of(cluster, request).value())
                 .isEqualTo(new Capacity(
-                        untilRefused(cluster, request), untilRefused(idle, request), firstEndThatHelps(cluster, request)));
+                        untilRefused(cluster, request),
+                        untilRefused(idle, request),
+                        firstEndThatHelps(cluster, request)));
     }
 
     @Test
@@ -42,7 +44,9 @@ class CapacityTest {
         Cluster cluster = eights("a,b").cluster();
 
         for (int nodes = 1; nodes <= 2; nodes++) {
-            assertThat(Capacity.of(cluster, Request.builder().nodes(nodes).build()).value().now())
+            assertThat(Capacity.of(cluster, Request.builder().nodes(nodes).build())
+                            .value()
+                            .now())
                     .isEqualTo(new Count(Count.MOST, false));
         }
     }
@@ -53,7 +57,9 @@ class CapacityTest {
                 .nodes("n[1-100]", Fleet.spec(NodeSpec.BARE.processors(), 3_000_001, 1))
                 .cluster();
 
-        assertThat(Capacity.of(cluster, Request.builder().memoryMibPerNode(3).build()).value().now())
+        assertThat(Capacity.of(cluster, Request.builder().memoryMibPerNode(3).build())
+                        .value()
+                        .now())
                 .isEqualTo(new Count(100_000_000, true));
     }
 
@@ -79,7 +85,8 @@ class CapacityTest {
             return null;
         }
         return LongStream.range(0, 10)
-                .filter(second -> Placer.place(without(cluster, endedBy(cluster, second)), request).isGranted())
+                .filter(second -> Placer.place(without(cluster, endedBy(cluster, second)), request)
+                        .isGranted())
                 .mapToObj(Instant::ofEpochSecond)
                 .findFirst()
                 .orElse(null);

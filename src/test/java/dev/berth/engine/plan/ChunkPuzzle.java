@@ -71,13 +71,17 @@ final class ChunkPuzzle {
             Integer[] gpus = IntStream.range(first, first + piece.size).boxed().toArray(Integer[]::new);
             var pins = List.of(Holders.pin("n" + start.get(job) / PER_NODE, gpus));
             holders = holders.movable(piece.movable)
-                    .placed("j" + job, piece.request(), Pinning.pin(holders.cluster(), pins).value());
+                    .placed(
+                            "j" + job,
+                            piece.request(),
+                            Pinning.pin(holders.cluster(), pins).value());
         }
         return holders.cluster();
     }
 
     OptionalInt fewestMovesForTheNewcomer() {
-        return fewestMoves(state -> newcomer.freePlaces(held(state, -1)).findAny().isPresent(), 0);
+        return fewestMoves(
+                state -> newcomer.freePlaces(held(state, -1)).findAny().isPresent(), 0);
     }
 
     OptionalInt fewestMovesToEmptyTheFirstNode() {
@@ -105,7 +109,8 @@ final class ChunkPuzzle {
         List<List<Integer>> next = new ArrayList<>();
         for (int job = 0; job < pieces.size(); job++) {
             if (pieces.get(job).movable && state.get(job).equals(start.get(job))) {
-                for (int place : pieces.get(job).freePlaces(held(state, job) | closed).toArray()) {
+                for (int place :
+                        pieces.get(job).freePlaces(held(state, job) | closed).toArray()) {
                     List<Integer> moved = new ArrayList<>(state);
                     moved.set(job, place);
                     next.add(moved);

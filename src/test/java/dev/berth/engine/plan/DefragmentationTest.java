@@ -37,7 +37,8 @@ class DefragmentationTest {
 
         assertThat(moveCount(plan)).isEqualTo(puzzle.fewestMovesForTheNewcomer());
         if (plan.isGranted()) {
-            assertThat(Placer.place(carryOut(cluster, plan.value()), puzzle.newcomer.request()).value())
+            assertThat(Placer.place(carryOut(cluster, plan.value()), puzzle.newcomer.request())
+                            .value())
                     .isEqualTo(plan.value().placement());
         }
     }
@@ -51,7 +52,8 @@ class DefragmentationTest {
 
         assertThat(moveCount(plan)).isEqualTo(puzzle.fewestMovesToEmptyTheFirstNode());
         if (plan.isGranted()) {
-            assertThat(carryOut(cluster, plan.value()).knownNode("n0").holdings()).isEmpty();
+            assertThat(carryOut(cluster, plan.value()).knownNode("n0").holdings())
+                    .isEmpty();
         }
     }
 
@@ -77,14 +79,16 @@ class DefragmentationTest {
             at += size;
         }
         Cluster cluster = holders.cluster();
-        int free = cluster.nodes().mapToInt(node -> node.available().freeDevices()).sum();
+        int free =
+                cluster.nodes().mapToInt(node -> node.available().freeDevices()).sum();
         Request request = gpusPerNode(8).nodes(Math.max(1, free / 8)).build();
 
         Outcome<MovePlan> plan = Defragmentation.plan(cluster, request, new Steps(20_000));
 
         assertThat(plan.isGranted()).isEqualTo(free >= 8);
         if (plan.isGranted()) {
-            assertThat(Placer.place(carryOut(cluster, plan.value()), request).isGranted()).isTrue();
+            assertThat(Placer.place(carryOut(cluster, plan.value()), request).isGranted())
+                    .isTrue();
         }
     }
 
@@ -114,9 +118,16 @@ class DefragmentationTest {
                 .pinned("job", "plain1", 0)
                 .cluster();
 
-        assertThat(Defragmentation.empty(cluster, List.of("plain1")).value().moves().get(0).to().nodes())
+        assertThat(Defragmentation.empty(cluster, List.of("plain1"))
+                        .value()
+                        .moves()
+                        .get(0)
+                        .to()
+                        .nodes())
                 .containsExactly("plain2");
-        assertThat(Defragmentation.empty(cluster, List.of("plain1", "plain2")).refusal().reason())
+        assertThat(Defragmentation.empty(cluster, List.of("plain1", "plain2"))
+                        .refusal()
+                        .reason())
                 .isEqualTo("NO_ROOM_TO_MOVE");
     }
 
@@ -139,7 +150,8 @@ class DefragmentationTest {
                 .placed("elastic", gpusPerNode(8).minNodes(1).maxNodes(2).build())
                 .cluster();
 
-        assertThat(Defragmentation.empty(cluster, List.of("a")).refusal().reason()).isEqualTo("NO_ROOM_TO_MOVE");
+        assertThat(Defragmentation.empty(cluster, List.of("a")).refusal().reason())
+                .isEqualTo("NO_ROOM_TO_MOVE");
     }
 
     @Test
@@ -154,12 +166,14 @@ class DefragmentationTest {
 
         assertThat(refusal.reason()).isEqualTo("NOT_MOVABLE");
         assertThat(refusal.detail()).contains("rock").doesNotContain("stone");
-        assertThat(Defragmentation.empty(cluster, List.of("b")).refusal().detail()).contains("stone1, stone2");
+        assertThat(Defragmentation.empty(cluster, List.of("b")).refusal().detail())
+                .contains("stone1, stone2");
     }
 
     @Test
     void noMoveHelpsWhereTooFewDevicesAreFree() {
-        Cluster cluster = Holders.on(eights("a")).movable(true).pinned("x", "a", 0).cluster();
+        Cluster cluster =
+                Holders.on(eights("a")).movable(true).pinned("x", "a", 0).cluster();
 
         Refusal refusal = Defragmentation.plan(cluster, WHOLE_NODE).refusal();
 

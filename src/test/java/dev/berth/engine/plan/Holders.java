@@ -67,7 +67,9 @@ record Holders(Cluster cluster, int priority, boolean movable) {
         for (MovePlan.Move move : plan.moves()) {
             Allocation old = Objects.requireNonNull(cluster.allocation(move.allocation()));
             assertThat(old.claim().movable()).isTrue();
-            assertThat(move.to().shares().stream().map(Shares::kinds).map(kinds -> kinds.values().toString()))
+            assertThat(move.to().shares().stream()
+                            .map(Shares::kinds)
+                            .map(kinds -> kinds.values().toString()))
                     .containsExactlyElementsOf(old.placement().shares().stream()
                             .map(share -> Shares.kinds(share).values().toString())
                             .toList());

@@ -35,7 +35,10 @@ class PreemptionTest {
         static Cost of(Cluster cluster, List<String> ids) {
             List<Allocation> victims = Sites.allocations(cluster, ids);
             return new Cost(
-                    victims.stream().mapToInt(each -> each.claim().priority()).max().orElse(Integer.MIN_VALUE),
+                    victims.stream()
+                            .mapToInt(each -> each.claim().priority())
+                            .max()
+                            .orElse(Integer.MIN_VALUE),
                     victims.stream().mapToLong(Preemption::devicesOf).sum(),
                     victims.size());
         }
@@ -85,10 +88,12 @@ class PreemptionTest {
                 .pinned("single", "a", 7)
                 .cluster();
 
-        PreemptionPlan plan = Preemption.plan(cluster, gpusPerNode(4).build(), 1).value();
+        PreemptionPlan plan =
+                Preemption.plan(cluster, gpusPerNode(4).build(), 1).value();
 
         assertThat(plan.victims()).containsExactly("single");
-        assertThat(plan.placement().shares().get(0).resources().get(0).indexes()).containsExactly(4, 5, 6, 7);
+        assertThat(plan.placement().shares().get(0).resources().get(0).indexes())
+                .containsExactly(4, 5, 6, 7);
     }
 
     @Test
@@ -111,13 +116,16 @@ class PreemptionTest {
                 .pinned("wide", List.of(pin("n3", 0, 1), pin("n4", 0, 1)))
                 .cluster();
 
-        assertThat(Preemption.plan(cluster, gpusPerNode(8).nodes(2).build(), 1).value().victims())
+        assertThat(Preemption.plan(cluster, gpusPerNode(8).nodes(2).build(), 1)
+                        .value()
+                        .victims())
                 .containsExactly("wide");
     }
 
     @Test
     void anEqualPriorityIsNoVictimAndTheRefusalNamesThePriorityThatWouldDo() {
-        Cluster cluster = Holders.on(eights("a")).priority(5).pinned("peer", "a", 0).cluster();
+        Cluster cluster =
+                Holders.on(eights("a")).priority(5).pinned("peer", "a", 0).cluster();
 
         Refusal refusal = Preemption.plan(cluster, WHOLE_NODE, 5).refusal();
 
@@ -127,10 +135,13 @@ class PreemptionTest {
 
     @Test
     void nobodyIsPreemptedForAJobThatCouldNotRunAnyway() {
-        Cluster cluster = Holders.on(eights("a").draining("a")).pinned("x", "a", 0).cluster();
+        Cluster cluster =
+                Holders.on(eights("a").draining("a")).pinned("x", "a", 0).cluster();
 
         assertThat(Preemption.plan(cluster, WHOLE_NODE, 9).refusal().reason()).isEqualTo("NODES_OUT_OF_SERVICE");
-        assertThat(Preemption.plan(cluster, gpusPerNode(16).build(), 9).refusal().kind())
+        assertThat(Preemption.plan(cluster, gpusPerNode(16).build(), 9)
+                        .refusal()
+                        .kind())
                 .isEqualTo(Refusal.Kind.NEVER);
     }
 
@@ -148,15 +159,20 @@ class PreemptionTest {
         }
         Cluster cluster = holders.pinned("big", "n1240", 0, 1, 2, 3).cluster();
 
-        assertThat(Preemption.plan(cluster, gpusPerNode(8).nodes(16).build(), 1).value().victims())
+        assertThat(Preemption.plan(cluster, gpusPerNode(8).nodes(16).build(), 1)
+                        .value()
+                        .victims())
                 .containsExactly("big");
     }
 
     private static void assertValidWithNoNeedlessVictim(Cluster cluster, Request request, PreemptionPlan plan) {
-        assertThat(Placer.place(without(cluster, plan.victims()), request).value()).isEqualTo(plan.placement());
+        assertThat(Placer.place(without(cluster, plan.victims()), request).value())
+                .isEqualTo(plan.placement());
         for (String spared : plan.victims()) {
-            List<String> rest = plan.victims().stream().filter(id -> !id.equals(spared)).toList();
-            assertThat(Placer.place(without(cluster, rest), request).isGranted()).isFalse();
+            List<String> rest =
+                    plan.victims().stream().filter(id -> !id.equals(spared)).toList();
+            assertThat(Placer.place(without(cluster, rest), request).isGranted())
+                    .isFalse();
         }
     }
 

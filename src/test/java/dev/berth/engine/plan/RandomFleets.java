@@ -43,7 +43,8 @@ final class RandomFleets {
         fleet = random.nextInt(5) == 0 ? fleet.draining("n2") : fleet;
         Holders holders = Holders.on(fleet);
         for (int job = 0; job < 9; job++) {
-            Request.Builder size = random.nextInt(6) == 0 ? gpusPerNode(4).nodes(2) : gpusPerNode(1 << random.nextInt(2));
+            Request.Builder size =
+                    random.nextInt(6) == 0 ? gpusPerNode(4).nodes(2) : gpusPerNode(1 << random.nextInt(2));
             Request request = size.memoryMibPerNode(random.nextInt(5))
                     .policy(random.nextInt(4) == 0 ? Policy.PACK : Policy.SPREAD)
                     .expectedEnd(random.nextInt(5) == 0 ? null : Instant.ofEpochSecond(random.nextInt(6)))
@@ -62,26 +63,38 @@ final class RandomFleets {
             case 1 -> gpusPerNode(4).build();
             case 2 -> gpusPerNode(1).exclusive(true).minNodes(2).maxNodes(3).build();
             case 3 -> gpusPerNode(4).nodes(2).requiredNodes(List.of("n4")).build();
-            case 4 -> gpusPerNode(4).nodes(2).contiguous(wiring >= 2).within(wiring == 1 ? "0" : null).build();
-            case 5 -> gpusPerNode(4).nodes(wiring == 0 ? 4 : 3).nodesPerSegment(wiring == 0 ? 2 : 0).build();
-            case 6 -> chunked
-                    ? gpusPerNode(4).nodes(2).build()
-                    : Request.builder()
-                            .resources(new ResourceRequest("gpu", List.of(), 0, 0, 0, 7))
-                            .nodes(2)
-                            .build();
+            case 4 ->
+                gpusPerNode(4)
+                        .nodes(2)
+                        .contiguous(wiring >= 2)
+                        .within(wiring == 1 ? "0" : null)
+                        .build();
+            case 5 ->
+                gpusPerNode(4)
+                        .nodes(wiring == 0 ? 4 : 3)
+                        .nodesPerSegment(wiring == 0 ? 2 : 0)
+                        .build();
+            case 6 ->
+                chunked
+                        ? gpusPerNode(4).nodes(2).build()
+                        : Request.builder()
+                                .resources(new ResourceRequest("gpu", List.of(), 0, 0, 0, 7))
+                                .nodes(2)
+                                .build();
             default -> gpusPerNode(chunked ? 4 : 3).nodes(2 + random.nextInt(2)).build();
         };
     }
 
     private Fleet wired(Fleet fleet) {
         return switch (wiring) {
-            case 0 -> fleet.topology(
-                    new BlockTopology(List.of(3, 6), List.of(new NodeGroup("b1", LEFT), new NodeGroup("b2", RIGHT))));
-            case 1 -> fleet.topology(new TreeTopology(List.of(
-                    new TreeTopology.Switch("s1", LEFT, List.of()),
-                    new TreeTopology.Switch("s2", RIGHT, List.of()),
-                    new TreeTopology.Switch("top", List.of(), List.of("s1", "s2")))));
+            case 0 ->
+                fleet.topology(new BlockTopology(
+                        List.of(3, 6), List.of(new NodeGroup("b1", LEFT), new NodeGroup("b2", RIGHT))));
+            case 1 ->
+                fleet.topology(new TreeTopology(List.of(
+                        new TreeTopology.Switch("s1", LEFT, List.of()),
+                        new TreeTopology.Switch("s2", RIGHT, List.of()),
+                        new TreeTopology.Switch("top", List.of(), List.of("s1", "s2")))));
             default -> fleet;
         };
     }
