@@ -58,13 +58,10 @@ public final class ChunkDomain {
 
     /** Where in a window the wholly free chunks of this level start. */
     public long freeChunkStarts(long free, int level) {
-        int size = sizes[level];
-        long starts = free;
-        // Bit i says that positions [i, i + run) are free; shifting by at most run joins two runs with no gap.
-        for (int run = 1; run < size; run *= 2) {
-            starts &= starts >>> Math.min(run, size - run);
-        }
-        return starts & alignedStarts[level];
+        int last = sizes[level] - 1;
+        long ends = alignedStarts[level] << last;
+        // Adding 1 at a chunk's start carries into its end, cleared beforehand, only if all between are free.
+        return (((free & ~ends) + alignedStarts[level]) & free & ends) >>> last;
     }
 
     /** Where in a window the chunk of this level around a position starts; quicker than a division. */
@@ -78,7 +75,7 @@ public final class ChunkDomain {
         int length = windowLengths[level];
         if (length == 0) {
             for (int start = from; start < devices; start += size) {
-                if (usable.count(start, size) == size) {
+                if (usable.containsAll(start, size)) {
                     return start;
                 }
             }

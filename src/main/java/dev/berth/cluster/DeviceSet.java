@@ -60,6 +60,16 @@ public final class DeviceSet {
         return count;
     }
 
+    public boolean containsAll(int start, int length) {
+        for (int done = 0; done < length; done += Long.SIZE) {
+            int part = Math.min(Long.SIZE, length - done);
+            if (window(start + done, part) != -1L >>> -part) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     public int size() {
         int size = 0;
         for (long word : words) {

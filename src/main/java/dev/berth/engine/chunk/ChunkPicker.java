@@ -57,7 +57,10 @@ public final class ChunkPicker {
         for (int window = 0; window < domain.devices(); window += length) {
             long free = usable.window(window, length);
             long starts = domain.freeChunkStarts(free, level);
-            if (best == NO_CHUNK && starts != 0) {
+            if (starts == 0) {
+                continue;
+            }
+            if (best == NO_CHUNK) {
                 // The first free chunk stands unless a parent that is partly busy beats it.
                 best = window + Long.numberOfTrailingZeros(starts);
                 bestScore = parent;
@@ -88,6 +91,9 @@ public final class ChunkPicker {
         for (int start = domain.nextFreeChunk(usable, level, 0); start != NO_CHUNK; ) {
             int family = start - start % parent;
             int score = usable.count(family, parent);
+            if (score == domain.size(level)) {
+                return start;
+            }
             if (score < bestScore) {
                 best = start;
                 bestScore = score;

@@ -57,7 +57,7 @@ record ChunkSource(ResourceRequest resource, int group, ChunkDomain domain, long
         DeviceSet usable = usable(available, sockets);
         List<List<Taken>> picks = new ArrayList<>();
         for (int start = 0; start < domain.devices(); start += (int) amount) {
-            if (usable.count(start, (int) amount) == amount) {
+            if (usable.containsAll(start, (int) amount)) {
                 picks.add(chunkAt(start));
             }
         }
