@@ -13,11 +13,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Reads a trace from {@code sacct --parsable2}. A job arrives when Slurm started it, since a replay has no queue. */
 public final class SacctTrace {
@@ -25,7 +25,7 @@ public final class SacctTrace {
     private static final String PARTITION_LABEL = "slurm/partition.";
 
     private final Cluster fleet;
-    private final Set<String> labelKeys = new HashSet<>();
+    private final Map<String, String> labelKeys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<Job> jobs = new ArrayList<>();
     private final Map<String, Integer> jobsByRemark = new LinkedHashMap<>();
 
@@ -34,7 +34,7 @@ public final class SacctTrace {
         List<Change> changes = new ArrayList<>();
         for (InventoryImport.Declaration node : site.nodes()) {
             changes.add(new Change.NodeStored(NodeFacts.of(node.id(), node.spec())));
-            labelKeys.addAll(node.spec().labels().keySet());
+            node.spec().labels().keySet().forEach(key -> labelKeys.put(key, key));
         }
         site.topologies().forEach(topology -> changes.add(new Change.TopologyStored(topology)));
         fleet = Cluster.EMPTY.apply(changes, 0);
@@ -80,15 +80,22 @@ public final class SacctTrace {
         long cpus = held.count("cpu") / nodes;
         Require.inRange("AllocTRES's CPUs for each node", cpus, 0, Limits.CPUS_PER_NODE);
         long limit = SacctTimes.duration(row, "Timelimit");
-        String partition = PARTITION_LABEL + row.text("Partition");
         return Request.builder()
                 .nodes((int) nodes)
                 .resources(resources(row, held, nodes))
                 .cpusPerNode((int) cpus)
                 .memoryMibPerNode(held.memoryMib() / nodes)
-                .nodeLabels(labelKeys.contains(partition) ? Map.of(partition, Set.of("true")) : Map.of())
+                .nodeLabels(nodesOf(row.text("Partition")))
                 .expectedEnd(limit == Job.NEVER ? null : Instant.ofEpochSecond(start + limit))
                 .build();
+    }
+
+    private Map<String, Set<String>> nodesOf(String partition) {
+        String key = labelKeys.get(PARTITION_LABEL + partition);
+        if (key == null && !partition.isEmpty()) {
+            remark("Jobs allowed on any node, because the Slurm files do not have their partition");
+        }
+        return key == null ? Map.of() : Map.of(key, Set.of("true"));
     }
 
     /** AllocTRES names the type that a job happened to get; only ReqTRES says whether it had to have it. */

@@ -29,12 +29,14 @@ import org.apache.commons.io.input.BOMInputStream;
  */
 final class Sheet {
     private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+    private static final List<String> TOTALS = List.of("total", "totals", "grandtotal", "subtotal", "sum");
     private static final int MAX_TITLE_LINES = 100;
 
     private final Path file;
     private final char separator;
     private final List<String> columns;
     private final int headerLine;
+    private final boolean quoted;
 
     private Sheet(Path file, char separator, String header, int headerLine) {
         this.file = file;
@@ -43,6 +45,8 @@ final class Sheet {
                 .map(Sheet::key)
                 .toList();
         this.headerLine = headerLine;
+        // Slurm quotes nothing, so in its output a quote in a job's name is only a character.
+        this.quoted = separator != '|' || header.startsWith("\"");
     }
 
     /** Hands over each row; an {@link InvalidInput} from {@code reader} is said to be at that row's line. */
@@ -93,11 +97,10 @@ final class Sheet {
     }
 
     private void readRows(BufferedReader text, Consumer<Row> reader) throws IOException {
-        // Slurm quotes nothing, so a quote in a job's name is only a character.
         CSVFormat format = CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(separator)
-                .setQuote(separator == '|' ? null : '"')
+                .setQuote(quoted ? '"' : null)
                 .setIgnoreSurroundingSpaces(separator != '\t')
                 .setIgnoreEmptyLines(false)
                 .get();
@@ -107,7 +110,7 @@ final class Sheet {
                 List<String> cells =
                         new ArrayList<>(record.stream().map(Sheet::trimmed).toList());
                 if (holdsData(cells)) {
-                    requireWidth(cells);
+                    requireOneItem(cells);
                     cells.addAll(Collections.nCopies(Math.max(0, columns.size() - cells.size()), ""));
                     reader.accept(new Row(this, cells));
                 }
@@ -130,7 +133,9 @@ final class Sheet {
         return !header && !cells.get(0).startsWith("#") && !cells.stream().allMatch(String::isEmpty);
     }
 
-    private void requireWidth(List<String> cells) {
+    private void requireOneItem(List<String> cells) {
+        Require.that(
+                !TOTALS.contains(key(cells.get(0))), "The row looks like a row of totals; remove it, or rename it.");
         Require.that(
                 cells.stream().skip(columns.size()).allMatch(String::isEmpty),
                 "The row has more cells than the header; a cell may hold an unquoted separator.");

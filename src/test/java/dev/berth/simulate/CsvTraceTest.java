@@ -57,6 +57,7 @@ class CsvTraceTest {
     @CsvSource(delimiter = '|', textBlock = """
             k,1.000,,,1,1,,,      | line 4: arrive is "1.000", but must be a whole number
             k,1,,,1,1,,,1E+06     | line 4: memory_mib_per_node is "1E+06"
+            Total,9,99,,2,2,,,    | line 4: The row looks like a row of totals
             k,9,3,,1,1,,,         | line 4: end is before arrive
             k,1,,,0,1,,,          | line 4: nodes is 0
             k,1,,,1,1,,,65,536    | line 4: The row has more cells than the header

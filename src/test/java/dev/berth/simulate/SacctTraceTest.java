@@ -36,7 +36,7 @@ class SacctTraceTest {
     void aJobAsksForWhatItHeldAndOfTheTypeThatItNamed() throws IOException {
         Trace trace = read("""
                 JobID|JobName|Partition|Start|End|Timelimit|NodeList|ReqTRES|AllocTRES
-                7_1|"big" one|gpu|2025-03-01T08:00:00|2025-03-01T09:00:00|1-02:00:00|g[1-2]|gres/gpu:a100=4|\
+                7_1|"big" one|GPU|2025-03-01T08:00:00|2025-03-01T09:00:00|1-02:00:00|g[1-2]|gres/gpu:a100=4|\
                 billing=16,cpu=16,gres/gpu:a100=4,gres/gpu=4,gres/gpumem=80G,mem=62.50G,node=2
                 7_1.batch|batch||2025-03-01T08:00:00|2025-03-01T09:00:00||g1||cpu=8,gres/gpu=2,node=1
                 """);
@@ -86,6 +86,17 @@ class SacctTraceTest {
                 .containsExactly(
                         "Jobs left out because they never started: 1.",
                         "Jobs left out because they ran on nodes that the Slurm files do not declare: 1.");
+    }
+
+    @Test
+    void aPartitionThatIsGoneFreesItsJobsAndIsRemarkedOn() throws IOException {
+        Trace trace = read("""
+                "JobID"|"Partition"|"Start"|"End"|"AllocTRES"
+                "1"|"old"|"1740816000"|"Unknown"|"node=1"
+                """);
+
+        assertThat(trace.jobs.get(0).request().nodeLabels()).isEmpty();
+        assertThat(trace.notes()).singleElement().asString().contains("do not have their partition: 1");
     }
 
     @Test
