@@ -25,6 +25,8 @@ import picocli.CommandLine.ScopeType;
             NodeStateCommand.Resume.class,
             ImportCommand.class,
             DiscoverCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
             SimulateCommand.class,
             CompletionCommand.class,
             HelpCommand.class,

@@ -45,10 +45,23 @@ public final class History {
      *
      * @param revision the latest revision that there was
      */
-    public record Page(long revision, List<Logged> entries) {}
+    public record Page(long revision, List<Logged> entries) {
+        public List<Event> events() {
+            return entries.stream().map(Event::of).toList();
+        }
+    }
 
-    /** An allocation's hold on one device. */
-    public record Holder(Tenure tenure, Grant.Held device) {}
+    /**
+     * An allocation's hold on one device.
+     *
+     * @param to absent while it is still held
+     */
+    public record Holder(
+            String allocation,
+            @Nullable String owner,
+            Grant.Held device,
+            Instant from,
+            @Nullable Instant to) {}
 
     private final Ledger ledger;
     private final Database database;
@@ -129,7 +142,7 @@ public final class History {
                 for (Grant.Held held : grant.name().equals(resource) ? grant.devices() : List.<Grant.Held>of()) {
                     Device today = node == null ? null : node.hardware().find(resource, held);
                     if ((today == null ? held.index() : today.index()) == index) {
-                        holders.add(new Holder(tenure, held));
+                        holders.add(new Holder(tenure.allocation(), tenure.owner(), held, tenure.from(), tenure.to()));
                     }
                 }
             }
@@ -137,11 +150,11 @@ public final class History {
         return holders;
     }
 
-    /** Writes a backup to this file while writes go on, one backup at a time. */
-    public Outcome<Backup.Contents> backUp(Path file) {
+    /** Writes a backup to this file while writes go on, one backup at a time, and gives its revision. */
+    public Outcome<Long> backUp(Path file) {
         return read(backups, () -> {
             try (OutputStream out = Files.newOutputStream(file)) {
-                return Backup.write(database, out);
+                return Backup.write(database, out).revision();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -16,7 +16,7 @@ final class Retention {
         this.period = period;
         pauseNanos =
                 Collections.min(List.of(period.dividedBy(4), LONGEST_PAUSE)).toNanos();
-        dueAtNanos = System.nanoTime() + pauseNanos;
+        dueAtNanos = System.nanoTime();
     }
 
     boolean isDue() {

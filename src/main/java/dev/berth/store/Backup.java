@@ -56,7 +56,7 @@ public final class Backup {
         }
     }
 
-    /** Reads a backup to its end, and throws {@link StoreException} unless it is whole. */
+    /** Reads a backup to its end, and throws {@link StoreException} unless it is whole and this version can use it. */
     public static Contents verify(InputStream source) throws IOException {
         return BackupReader.read(source, new BackupReader.Sink() {});
     }

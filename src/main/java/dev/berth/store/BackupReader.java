@@ -7,6 +7,7 @@ import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UTFDataFormatException;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
@@ -34,7 +35,16 @@ final class BackupReader {
 
     static Backup.Contents read(InputStream source, Sink sink) throws IOException {
         try (InputStream gzip = new GZIPInputStream(source, Backup.BUFFER_BYTES)) {
-            return new BackupReader(new DataInputStream(new BufferedInputStream(gzip, Backup.BUFFER_BYTES))).read(sink);
+            DataInputStream in = new DataInputStream(new BufferedInputStream(gzip, Backup.BUFFER_BYTES));
+            try {
+                return new BackupReader(in).read(sink);
+            } catch (StoreException e) {
+                if (e.fault() == StoreException.Fault.TOO_NEW) {
+                    // Damage can look like a newer format; the checksum at the end tells them apart.
+                    in.transferTo(OutputStream.nullOutputStream());
+                }
+                throw e;
+            }
         } catch (EOFException e) {
             throw new StoreException(
                     StoreException.Fault.UNUSABLE, "The backup is truncated; take or copy it again.", e);
