@@ -1,0 +1,58 @@
+package dev.berth.ledger;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Nested;
+
+/** The rules that hold on either database. */
+abstract class EveryRule {
+    abstract Site newSite(Path directory);
+
+    @Nested
+    class Allocating extends AllocationRules {
+        Allocating() {
+            super(EveryRule.this::newSite);
+        }
+    }
+
+    @Nested
+    class Writing extends WriterRules {
+        Writing() {
+            super(EveryRule.this::newSite);
+        }
+    }
+
+    @Nested
+    class Describing extends InventoryRules {
+        Describing() {
+            super(EveryRule.this::newSite);
+        }
+    }
+
+    @Nested
+    class Leasing extends LeaseRules {
+        Leasing() {
+            super(EveryRule.this::newSite);
+        }
+    }
+
+    @Nested
+    class Remembering extends HistoryRules {
+        Remembering() {
+            super(EveryRule.this::newSite);
+        }
+    }
+
+    @Nested
+    class Restoring extends BackupRules {
+        Restoring() {
+            super(EveryRule.this::newSite);
+        }
+    }
+
+    @Nested
+    class Modelling extends ModelRules {
+        Modelling() {
+            super(EveryRule.this::newSite);
+        }
+    }
+}
