@@ -84,19 +84,19 @@ class HistoryController {
         streams.serve(cursor, !request.getMethod().equals("HEAD"), response);
     }
 
-    @GetMapping(path = "/nodes/{id}/devices/{name}/{index}/holders", produces = MediaType.APPLICATION_JSON_VALUE)
+    @GetMapping(path = "/nodes/{id}/devices/{resource}/{index}/holders", produces = MediaType.APPLICATION_JSON_VALUE)
     @Operation(summary = "Say who held a device at a time")
     HoldersView getHolders(
             @PathVariable String id,
-            @PathVariable String name,
-            @PathVariable int index,
+            @Parameter(example = "gpu") @PathVariable String resource,
+            @Parameter(example = "3") @PathVariable int index,
             @Parameter(description = "An RFC 3339 time.", example = "2030-01-31T18:00:00Z") @RequestParam String at) {
         snapshots.read();
         // A space was the plus of an offset that the client did not encode.
         Instant time = Timestamps.parse("at", at.replace(' ', '+'));
         return new HoldersView(
                 time,
-                Refused.orValue(history.holders(id, name, index, time)).stream()
+                Refused.orValue(history.holders(id, resource, index, time)).stream()
                         .map(held -> new HoldersView.Holder(
                                 held.allocation(),
                                 held.owner(),
