@@ -19,9 +19,14 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Finishes drafts of topologies, and warns where they and slurm.conf disagree. */
 final class Topologies {
+    private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"");
+
     private final SlurmConf site;
     private final Warnings warnings;
 
@@ -52,11 +57,14 @@ final class Topologies {
         };
     }
 
-    /** A topology checks itself as a whole and knows no lines, but its message names the units at fault. */
+    /** A topology checks itself as a whole and knows no lines, but its message quotes the units at fault. */
     private static Place culprit(TopologyDraft draft, InvalidInput fault) {
-        Set<String> words = new HashSet<>(List.of(fault.refusal().detail().split("[\\s,;:\"]+|\\.$", -1)));
+        Set<String> quoted = QUOTED.matcher(fault.refusal().detail())
+                .results()
+                .map(MatchResult::group)
+                .collect(Collectors.toSet());
         return draft.units().stream()
-                .filter(unit -> words.contains(unit.name()))
+                .filter(unit -> quoted.contains(Require.quote(unit.name())))
                 .map(Unit::place)
                 .reduce((earlier, later) -> later)
                 .orElse(draft.place());
@@ -73,14 +81,14 @@ final class Topologies {
         Set<String> placed = new HashSet<>();
         Set<String> children = new HashSet<>();
         for (Unit unit : draft.units()) {
-            List<String> own = new ArrayList<>();
-            List<String> taken = new ArrayList<>();
-            distinct(unit.nodes()).forEach(node -> (placed.add(node) ? own : taken).add(node));
+            List<String> own = distinct(unit.nodes());
+            List<String> taken = own.stream().filter(placed::contains).toList();
+            placed.addAll(own);
             if (!taken.isEmpty()) {
                 warnings.add(
                         Code.NODE_IN_TWO_LEAVES,
                         unit.place(),
-                        Warnings.some(taken) + " is under an earlier leaf switch too, and stays under that one alone.");
+                        Warnings.some(taken) + " is under an earlier leaf switch too; it counts as under both.");
             }
             children.addAll(unit.children());
             switches.add(new Switch(unit.name(), own, distinct(unit.children())));

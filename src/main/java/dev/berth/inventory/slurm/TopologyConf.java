@@ -55,9 +55,7 @@ final class TopologyConf {
             warnings.add(Code.IGNORED_LINE, line.place(), "The line names no switch, block or ring.");
         }
         if (line.names("BlockSizes")) {
-            List<Integer> sizes = draft(Kind.BLOCK, line).blockSizes();
-            sizes.clear();
-            sizes.addAll(line.counts("BlockSizes"));
+            draft(Kind.BLOCK, line).setBlockSizes(line.place(), line.counts("BlockSizes"));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.berth.inventory.slurm;
 
+import dev.berth.cluster.topology.BlockTopology;
+import dev.berth.cluster.topology.NodeGroup;
 import dev.berth.cluster.topology.TorusTopology.Torus;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +19,13 @@ record TopologyDraft(
 
     /** A switch, a block, a ring or a torus. Only a switch has children. */
     record Unit(String name, Place place, List<String> nodes, List<String> children) {}
+
+    /** Checks them here, where their line is known. */
+    void setBlockSizes(Place line, List<Integer> sizes) {
+        line.blame(() -> new BlockTopology(sizes, List.of(new NodeGroup("any", List.of()))));
+        blockSizes.clear();
+        blockSizes.addAll(sizes);
+    }
 
     static TopologyDraft empty(String name, Kind kind, Place place) {
         return new TopologyDraft(name, kind, place, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());

@@ -68,9 +68,10 @@ final class TopologyYaml {
             case RING -> addUnits(draft, body.get("rings"), "ring");
             case BLOCK -> {
                 addUnits(draft, body.get("blocks"), "block");
-                body.get("block_sizes")
-                        .items()
-                        .forEach(size -> draft.blockSizes().add(size.number()));
+                YamlValue sizes = body.get("block_sizes");
+                draft.setBlockSizes(
+                        sizes.place(),
+                        sizes.items().stream().map(YamlValue::number).toList());
             }
             case TORUS3D -> body.get("toruses").items().forEach(torus -> addTorus(draft, torus));
             case FLAT -> {}

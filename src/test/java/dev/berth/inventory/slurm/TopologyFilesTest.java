@@ -64,7 +64,7 @@ class TopologyFilesTest {
                 .file("topology.conf", "SwitchName=s0 Nodes=n1,gone", "SwitchName=s1 Nodes=n[1-2]");
 
         assertThat(site.read().topologies().get(0).topology())
-                .isEqualTo(new TreeTopology(List.of(leaf("s0", "n1", "gone"), leaf("s1", "n2"))));
+                .isEqualTo(new TreeTopology(List.of(leaf("s0", "n1", "gone"), leaf("s1", "n1", "n2"))));
         assertThat(site.warnings())
                 .containsExactly(
                         "UNKNOWN_NODE topology.conf line 1",
@@ -144,11 +144,15 @@ class TopologyFilesTest {
             value = {
                 "tpu.yaml|tpu_types:~  - type: v4|tpu.yaml line 2: shape_per_node is missing",
                 "tpu.yaml|tpu_types:~\t- type: v4|tpu.yaml line 2: This is not valid YAML",
+                "topology.conf|SwitchName=z~SwitchName=a Switches=b~SwitchName=b Switches=a|topology.conf line 3: The switches form",
+                "topology.conf|SwitchName=z~SwitchName=a Switches=b~SwitchName=c|topology.conf line 2: Switch",
+                "topology.conf|BlockName=a Nodes=n~BlockName=b Nodes=n~BlockName=c|topology.conf line 2: Node n is in",
+                "topology.conf|BlockName=a Nodes=n~BlockSizes=2,6|topology.conf line 2: blockSizes",
                 "tpu.yaml|tpu_types: 4|tpu.yaml line 1: tpu_types must be a list",
                 "topology.yaml|~- topology: t~  flat: false|topology.yaml line 2: A topology needs exactly one of",
                 "topology.yaml|- {topology: t, flat: true}~- {topology: t, flat: true}|topology.yaml line 2: The topology"
             })
-    void aWrongYamlFileIsRefusedWithItsLine(String file, String lines, String fault) {
+    void aWrongFileIsRefusedWithItsLine(String file, String lines, String fault) {
         assertThat(new Site().file(file, lines.split("~", -1)).fault()).startsWith(fault);
     }
 }
