@@ -1,0 +1,1 @@
+"""Mirrors Slurm's running jobs into Berth as pinned allocations."""

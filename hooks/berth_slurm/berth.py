@@ -1,0 +1,73 @@
+"""The few calls to Berth that mirroring needs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
+
+from .settings import Settings
+
+
+class BerthError(Exception):
+    """A refusal, or with status 0 no answer at all."""
+
+    def __init__(self, status: int, reason: str, detail: str) -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.status = status
+        self.reason = reason
+
+    @property
+    def is_outage(self) -> bool:
+        return self.status == 0 or self.status >= 500
+
+
+class Berth:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._headers = {"Content-Type": "application/json"}
+        if settings.token_file:
+            token = Path(settings.token_file).read_text(encoding="utf-8-sig").strip()
+            if not token.isprintable():
+                raise ValueError(f"{settings.token_file} must hold one token on one line")
+            self._headers["Authorization"] = f"Bearer {token}"
+
+    def allocations(self, owner: str | None = None) -> Iterator[tuple[str, str]]:
+        """The id and owner of each allocation."""
+        query = {"limit": "1000"} if owner is None else {"limit": "1000", "owner": owner}
+        while True:
+            page = self._call("GET", f"/allocations?{urlencode(query)}")
+            yield from ((item["id"], item.get("owner", "")) for item in page["items"])
+            if "next" not in page:
+                return
+            query["after"] = page["next"]
+
+    def pin(self, allocation: str, owner: str, nodes: list[dict[str, Any]]) -> None:
+        self._call("PUT", f"/allocations/{allocation}", {"pinned": nodes, "owner": owner})
+
+    def release(self, allocation: str) -> None:
+        self._call("DELETE", f"/allocations/{allocation}")
+
+    def _call(self, method: str, path: str, body: object = None) -> Any:
+        data = None if body is None else json.dumps(body).encode()
+        request = Request(self._settings.url + path, data, self._headers, method=method)
+        try:
+            with urlopen(request, timeout=self._settings.timeout_seconds) as answer:
+                return json.loads(answer.read() or "null")
+        except HTTPError as refusal:
+            raise _problem(refusal) from None
+        except (OSError, HTTPException, ValueError) as fault:
+            raise BerthError(0, "NO_ANSWER", f"{self._settings.url}: {fault}") from None
+
+
+def _problem(refusal: HTTPError) -> BerthError:
+    try:
+        problem = json.load(refusal)
+        return BerthError(refusal.code, problem["reason"], problem["detail"])
+    except (OSError, HTTPException, ValueError, LookupError, TypeError):
+        return BerthError(refusal.code, f"HTTP_{refusal.code}", "the answer is not one of Berth's")

@@ -1,0 +1,132 @@
+"""What Slurm's own commands say of its jobs."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import secrets
+import subprocess
+from dataclasses import dataclass
+
+from .settings import Settings
+
+# A suspended job keeps its devices.
+HOLDING_STATES = {"RUNNING", "CONFIGURING", "SUSPENDED", "STOPPED", "RESIZING", "SIGNALING"}
+SHARES_OF_A_GPU = {"shard", "mps"}
+TIMEOUT_SECONDS = 20
+
+NODES_LINES = re.compile(r"(?:^ +Nodes=\S+ CPU_IDs=.*\n)+", re.MULTILINE)
+NODES_LINE = re.compile(r"Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+) GRES=(.*)")
+DEVICES = re.compile(r"(?:^|,)([^:,()]+)[^,()]*\(IDX:([\d,-]+)\)")
+
+
+class SlurmError(Exception):
+    """Slurm did not answer, or not in a form that is safe to act on."""
+
+
+@dataclass(frozen=True)
+class Share:
+    """A job's part of one node."""
+
+    node: str
+    cpus: str
+    memory_mib: int
+    devices: dict[str, list[int]]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of a job. A requeued job runs again under the same id."""
+
+    job: int
+    restarts: int
+    exclusive: bool
+    shares: list[Share]
+
+
+class Slurm:
+    def __init__(self, settings: Settings) -> None:
+        self._directory = settings.slurm_bin
+        # SQUEUE_USERS and its like would hide jobs, and slurmctld does not pass SLURM_CONF on to its hooks.
+        self._environment = {key: value for key, value in os.environ.items() if not key.startswith("SQUEUE_")}
+        self._environment["SLURM_CONF"] = settings.slurm_conf
+
+    def cluster_name(self) -> str:
+        return _field("ClusterName", self._run("scontrol", "show", "config"))
+
+    def running(self) -> dict[int, int]:
+        """The restart count of each job that holds nodes."""
+        answer = json.loads(self._run("squeue", "--all", "--json"))
+        if answer.get("errors"):
+            raise SlurmError(f"squeue: {answer['errors']}")
+        return {job["job_id"]: job["restart_cnt"] for job in answer["jobs"] if _holds_nodes(job["job_state"])}
+
+    def current_run(self, job: int) -> Run | None:
+        """None unless the job holds nodes now."""
+        try:
+            if not self._is_running(job):
+                return None
+            text = self._run("scontrol", "--details", "show", "job", str(job))
+        except SlurmError as fault:
+            if "Invalid job id" in str(fault):
+                return None
+            raise
+        # For the task whose id is its array's own, scontrol prints every task.
+        records = [record for record in re.split(r"(?m)^JobId=", text) if record.startswith(f"{job} ")]
+        if len(records) != 1:
+            raise SlurmError(f"scontrol shows job {job} {len(records)} times")
+        fields = records[0].partition("\n")[2]
+        lines = NODES_LINES.search(fields)
+        if lines is None or _field("JobState", fields) not in HOLDING_STATES:
+            return None
+        shares = [share for line in NODES_LINE.finditer(lines[0]) for share in self._shares(line)]
+        exclusive = _field("OverSubscribe", fields[lines.end():]) == "NO"
+        return Run(job, int(_field("Restarts", fields)), exclusive, shares)
+
+    def _is_running(self, job: int) -> bool:
+        """scontrol prints a job's name, account and wckey as typed, so a line break in one could forge its fields."""
+        mark = secrets.token_hex(8)
+        text = self._run("squeue", "--noheader", "--states=all", f"--jobs={job}", f"--format={mark} %A %T %j %a %w")
+        lines = text.split("\n")[:-1]
+        if not any(line.startswith(f"{mark} {job} ") and line.split()[2] in HOLDING_STATES for line in lines):
+            return False
+        if not all(line.startswith(mark) for line in lines):
+            raise SlurmError(f"job {job} has a line break in its name, account or wckey")
+        return True
+
+    def _shares(self, line: re.Match[str]) -> list[Share]:
+        hosts, cpus, memory_mib, gres = line.groups()
+        devices: dict[str, list[int]] = {}
+        for name, indexes in DEVICES.findall(gres):
+            if name not in SHARES_OF_A_GPU:
+                devices.setdefault(name, []).extend(_numbers(indexes))
+        nodes = self._run("scontrol", "show", "hostnames", hosts).split() if "[" in hosts else hosts.split(",")
+        return [Share(node, cpus, int(memory_mib), devices) for node in nodes]
+
+    def _run(self, program: str, *arguments: str) -> str:
+        command = [os.path.join(self._directory, program), *arguments]
+        try:
+            done = subprocess.run(command, capture_output=True, env=self._environment, timeout=TIMEOUT_SECONDS)
+        except (OSError, subprocess.TimeoutExpired) as fault:
+            raise SlurmError(f"{program}: {fault}") from None
+        if done.returncode != 0:
+            raise SlurmError(f"{program}: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout.decode(errors="replace")
+
+
+def _holds_nodes(state: str | list[str]) -> bool:
+    """From Slurm 23.11 on, a state is a list of words."""
+    return not HOLDING_STATES.isdisjoint([state] if isinstance(state, str) else state)
+
+
+def _field(key: str, text: str) -> str:
+    found = re.search(rf"(?:^|\s){key} *= *(\S+)", text)
+    if found is None:
+        raise SlurmError(f"scontrol shows no {key}")
+    return found[1]
+
+
+def _numbers(ranges: str) -> list[int]:
+    bounds = [item.split("-") for item in ranges.split(",")]
+    return [number for ends in bounds for number in range(int(ends[0]), int(ends[-1]) + 1)]

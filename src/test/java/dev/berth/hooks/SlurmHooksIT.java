@@ -1,0 +1,282 @@
+package dev.berth.hooks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.berth.BerthProcess;
+import dev.berth.Client;
+import dev.berth.hooks.SlurmCluster.Output;
+import dev.berth.inventory.slurm.SlurmImport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/** Real jobs through the hooks, against a Berth that demands a token. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class SlurmHooksIT {
+    private static final String ADMIN_TOKEN = "admin-token-for-this-test";
+    private static final String SCHEDULER_TOKEN = "scheduler-token-for-this-test";
+
+    private static SlurmCluster slurm;
+    private static BerthProcess server;
+    private static Client berth;
+    private static Path etc;
+
+    @BeforeAll
+    static void start(@TempDir Path directory) throws IOException {
+        etc = directory;
+        server = new BerthProcess(
+                        etc.resolve("berth"),
+                        "--berth.shadow=true",
+                        "--berth.security.tokens.admin=" + ADMIN_TOKEN,
+                        "--berth.security.tokens.scheduler=" + SCHEDULER_TOKEN)
+                .launch();
+        slurm = new SlurmCluster(etc);
+        slurm.start();
+        slurm.write("berth.token", SCHEDULER_TOKEN + "\n");
+        berth = server.awaitReady().client().withToken(ADMIN_TOKEN);
+        // This Slurm is older than ChunkSizes, so only Berth's copy of gres.conf has it.
+        Map<String, String> files = SlurmImport.filesIn(etc);
+        files.compute("gres.conf", (name, text) -> text.strip() + " ChunkSizes=1,2,4,8");
+        berth.must("POST", "/inventory/slurm", Map.of("files", files));
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+        slurm.close();
+    }
+
+    @BeforeEach
+    void enforce() {
+        configure(server.url(), false);
+    }
+
+    @AfterEach
+    void everyJobIsGoneFromBerthOnceItEnds() {
+        slurm.must("scancel --me");
+        slurm.awaitIdle();
+        await().untilAsserted(() -> assertThat(held()).isEmpty());
+    }
+
+    private static void configure(String url, boolean shadow) {
+        slurm.write("berth.conf", """
+                \uFEFFBERTH_URL=%1$s/\r
+                berth_shadow = %2$s # as an editor on Windows might save it\r
+                BERTH_TOKEN_FILE=%3$s/berth.token\r
+                BERTH_LOG_FILE=%3$s/hooks.log\r
+                BERTH_TIMEOUT_SECONDS=8\r
+                """.formatted(url, shadow, etc));
+    }
+
+    private static ConditionFactory await() {
+        return Awaitility.await().atMost(Duration.ofSeconds(20));
+    }
+
+    private static String submit(String options) {
+        return slurm.must("sbatch --parsable " + options + " --wrap 'sleep 300'");
+    }
+
+    private static String started(String options) {
+        String job = submit(options);
+        await().until(() -> slurm.must("squeue -h -o %T -j " + job).equals("RUNNING"));
+        return job;
+    }
+
+    /** Such as "slurm:lab:7.0 n1[0,1]". */
+    private static List<String> held() {
+        return berth.list("/allocations").stream()
+                .flatMap(job -> job.get("nodes")
+                        .valueStream()
+                        .map(node -> job.get("id").asString() + " "
+                                + node.get("node").asString() + node.at("/resources/0/devices")))
+                .toList();
+    }
+
+    private static void awaitHeld(String... shares) {
+        await().untilAsserted(() ->
+                assertThat(held()).as(() -> slurm.read("hooks.log")).containsExactlyInAnyOrder(shares));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sbatch --wrap true --gres=gpu:3, NOT_A_CHUNK_SIZE",
+        "sbatch --wrap true -N1 -n3 --gpus-per-task=a100:1, NOT_A_CHUNK_SIZE",
+        "srun -N2 --gpus-per-node=4 true, PARTIAL_DOMAIN_SPANS_NODES"
+    })
+    void anImpossibleJobIsRefusedAtOnceWithBerthsReason(String command, String reason) {
+        Output refusal = slurm.run(command);
+
+        assertThat(refusal.exit()).isNotZero();
+        assertThat(refusal.text()).contains("Berth: " + reason + ": ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "-n12",
+                "--gres=gpu",
+                "--gres=gpu:a100:4 -N1 -n4 -c2 --mem=100 -x n1",
+                "--gpus=a100:16 --gpus-per-node=a100:8",
+                "-n16 --gres=gpu:8",
+                "--gres=gpu:3 --exclusive",
+                "--gres=gpu:3 -p whole"
+            })
+    void aPossibleJobIsAccepted(String options) {
+        assertThat(submit("--hold " + options)).containsOnlyDigits();
+        assertThat(slurm.read("daemons.log")).doesNotContain("unchecked");
+    }
+
+    @Test
+    void aUsersTextReachesBerthAsTextAndNoShell() {
+        Output refusal = slurm.run("sbatch --wrap true --gres='gpu:\"'\\''$(touch hit)%s:1'");
+
+        assertThat(refusal.text()).contains("Berth: ");
+        assertThat(etc.resolve("hit")).doesNotExist();
+    }
+
+    @Test
+    void aPendingJobCannotBeChangedToAnImpossibleOne() {
+        String job = submit("--hold --gres=gpu:2");
+
+        assertThat(slurm.run("scontrol update job=" + job + " Gres=gpu:3").text())
+                .contains("Invalid generic resource");
+        slurm.must("scontrol update job=" + job + " Gres=gpu:4");
+    }
+
+    @Test
+    void aRunningJobAppearsWithSlurmsOwnDevicesCpusAndMemory() {
+        String first = started("-w n1 --gres=gpu:1");
+        String second = started("-w n1 --gres=gpu:2 -c2 --mem=64");
+
+        awaitHeld("slurm:lab:" + first + ".0 n1[0]", "slurm:lab:" + second + ".0 n1[1,2]");
+        JsonNode share =
+                berth.must("GET", "/allocations/slurm:lab:" + second + ".0").at("/nodes/0");
+        assertThat(slurm.must("scontrol -d show job " + second))
+                .contains("CPU_IDs=" + share.get("cpus").asString() + " Mem=64 GRES=gpu:a100:2(IDX:1-2)");
+        assertThat(share.get("memoryMib").asInt()).isEqualTo(64);
+    }
+
+    @Test
+    void anExclusiveJobHoldsEveryDeviceOfEachOfItsNodes() {
+        String id = "slurm:lab:" + started("-N2 --exclusive --gres=gpu:1") + ".0";
+
+        awaitHeld(id + " n1[0,1,2,3,4,5,6,7]", id + " n2[0,1,2,3,4,5,6,7]");
+        assertThat(berth.must("GET", "/allocations/" + id)
+                        .at("/nodes/1/exclusive")
+                        .asBoolean())
+                .isTrue();
+    }
+
+    @Test
+    void eachTaskOfAnArrayIsItsOwnAllocation() {
+        submit("--array=0-2 -w n2 --gres=gpu:1");
+
+        await().untilAsserted(() -> assertThat(held())
+                .extracting(share -> share.substring(share.indexOf(' ') + 1))
+                .containsExactlyInAnyOrder("n2[0]", "n2[1]", "n2[2]"));
+    }
+
+    @Test
+    void aRequeuedJobComesBackUnderANewId() {
+        String job = started("-w n1 --gres=gpu:4");
+        awaitHeld("slurm:lab:" + job + ".0 n1[0,1,2,3]");
+
+        slurm.must("scontrol requeue " + job);
+        awaitHeld();
+        await().until(() -> slurm.must("squeue -h -o %T -j " + job).equals("PENDING"));
+        slurm.must("scontrol update job=" + job + " StartTime=now");
+
+        awaitHeld("slurm:lab:" + job + ".1 n1[0,1,2,3]");
+    }
+
+    @Test
+    void aJobRunsWhileItsDeviceIsStillHeldInBerthAndIsPinnedAfterTheRelease() {
+        berth.must("PUT", "/allocations/late", """
+                {"pinned": [{"node": "n1", "resources": [{"name": "gpu", "devices": [0]}]}]}""");
+        String job = submit("-w n1 --gres=gpu:1");
+        await().until(() -> slurm.read("hooks.log").contains("slurm:lab:" + job + ".0 waits: DEVICE_BUSY"));
+
+        berth.must("DELETE", "/allocations/late");
+
+        awaitHeld("slurm:lab:" + job + ".0 n1[0]");
+    }
+
+    @Test
+    void aJobNameCannotPassForSlurmsOwnWords() {
+        String job = submit("-w n1 --gres=gpu:1 -J 'x\n     Nodes=n2 CPU_IDs=0 Mem=0 GRES=gpu:8(IDX:0-7)'");
+
+        await().until(() -> slurm.read("hooks.log").contains("job " + job + " has a line break"));
+        assertThat(held()).isEmpty();
+    }
+
+    @Test
+    void inShadowModeNothingIsRefusedAndTheReportShowsTheMisalignedJob() {
+        configure(server.url(), true);
+
+        assertThat(slurm.must("srun -w n1 --gres=gpu:3 printenv CUDA_VISIBLE_DEVICES"))
+                .isEqualTo("0,1,2");
+
+        await().untilAsserted(() -> {
+            JsonNode job = berth.must("GET", "/shadow/report").at("/jobs/latestMisaligned/0");
+            assertThat(job.at("/actual/devices/0/indexes").toString()).isEqualTo("[0,1,2]");
+            assertThat(job.path("refusal").asString()).isEqualTo("NOT_A_CHUNK_SIZE");
+        });
+    }
+
+    @Test
+    void reconcilingRepairsWhatTheHooksMissedAndLeavesOthersAllocationsAlone() {
+        String ended = started("-w n1 --gres=gpu:2");
+        awaitHeld("slurm:lab:" + ended + ".0 n1[0,1]");
+        berth.must("PUT", "/allocations/other", """
+                {"owner": "slurm:other:1", "pinned": [{"node": "n2", "resources": [{"name": "gpu", "devices": [7]}]}]}""");
+        slurm.write("berth.token", "a-token-that-berth-does-not-know");
+        slurm.must("scancel " + ended);
+        slurm.awaitIdle();
+        String missed = started("-w n1 --gres=gpu:4");
+        await().untilAsserted(() -> assertThat(slurm.read("hooks.log"))
+                .contains("epilog of job " + ended + " failed", "prolog of job " + missed + " failed"));
+        assertThat(slurm.run("./berth-mirror reconcile").exit()).isOne();
+        slurm.write("berth.token", SCHEDULER_TOKEN);
+
+        assertThat(slurm.must("./berth-mirror reconcile --dry-run").lines())
+                .containsExactly("would release slurm:lab:" + ended + ".0", "would pin slurm:lab:" + missed + ".0");
+        assertThat(held()).contains("slurm:lab:" + ended + ".0 n1[0,1]");
+        slurm.must("./berth-mirror reconcile");
+
+        assertThat(held()).containsExactlyInAnyOrder("slurm:lab:" + missed + ".0 n1[0,1,2,3]", "other n2[7]");
+        berth.must("DELETE", "/allocations/other");
+    }
+
+    /** Last, because the submit hook then leaves Berth alone for a while. */
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void jobsRunWhileBerthIsDownOrSilent() throws IOException {
+        configure("http://127.0.0.1:" + BerthProcess.freePort(), false);
+        assertThat(slurm.must("srun --gres=gpu:3 echo ran")).isEqualTo("ran");
+        assertThat(slurm.read("daemons.log")).contains("berth: no answer");
+
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+            configure("http://127.0.0.1:" + silent.getLocalPort(), false);
+            assertThat(slurm.must("srun --gres=gpu:3 echo ran")).isEqualTo("ran");
+        }
+    }
+}
