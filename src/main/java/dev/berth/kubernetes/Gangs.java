@@ -74,7 +74,9 @@ final class Gangs {
                 : Outcome.granted(seat);
     }
 
-    void forgetDeparted() {
+    void forgetDeparted(Chores chores) {
+        // A pod that came and went while the watch was down is known only to the API server.
+        offers.pods().forEach(pod -> chores.attempt(() -> watched.find(pod)));
         offers.prune(this::hasLeft);
     }
 

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * k8s:pod:UID:VERSION:NONCE      reserved for a bind to that version of the pod
- * k8s:pod:UID:seen:NONCE         recorded for a pod that was found bound
+ * k8s:pod:UID:seen:NONCE         recorded from the annotations of a pod that was found bound
+ * k8s:pod:UID:guess:NONCE        guessed in shadow mode
  * k8s:gang:NAMESPACE:NAME:NONCE  a gang
  * </pre>
  */
@@ -21,11 +22,12 @@ final class Ids {
     private static final String POD = "k8s:pod:";
     private static final String GANG = "k8s:gang:";
     private static final String SEEN = "seen";
+    private static final String GUESS = "guess";
 
     /** What the id and owner of one pod's allocation say. */
     record Attempt(PodRef pod, String version) {
         boolean wasSeenBound() {
-            return version.equals(SEEN);
+            return version.equals(SEEN) || version.equals(GUESS);
         }
     }
 
@@ -36,11 +38,11 @@ final class Ids {
     }
 
     static String forBind(KubePod pod) {
-        return POD + pod.ref().uid() + ":" + pod.version() + ":" + nonce();
+        return prefix(pod, pod.version()) + nonce();
     }
 
-    static String forSeen(PodRef pod) {
-        return POD + pod.uid() + ":" + SEEN + ":" + nonce();
+    static String forSighting(KubePod pod) {
+        return prefix(pod, pod.allocation() == null ? GUESS : SEEN) + nonce();
     }
 
     static String forGang(GangName gang) {
@@ -63,8 +65,11 @@ final class Ids {
     static boolean accountFor(Cluster cluster, KubePod pod) {
         String id = pod.allocation();
         return (id != null && isOwn(cluster.allocation(id), pod))
-                || !startingWith(cluster, POD + pod.ref().uid() + ":" + SEEN + ":")
-                        .isEmpty();
+                || !startingWith(cluster, prefix(pod, SEEN)).isEmpty();
+    }
+
+    static boolean hasGuessFor(Cluster cluster, KubePod pod) {
+        return !startingWith(cluster, prefix(pod, GUESS)).isEmpty();
     }
 
     /** Absent for an allocation that someone else gave such an id. */
@@ -95,6 +100,10 @@ final class Ids {
 
     private static String[] ownerParts(Allocation allocation) {
         return String.valueOf(allocation.claim().owner()).split("/", -1);
+    }
+
+    private static String prefix(KubePod pod, String version) {
+        return POD + pod.ref().uid() + ":" + version + ":";
     }
 
     private static String gangPrefix(GangName gang) {

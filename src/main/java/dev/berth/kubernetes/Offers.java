@@ -51,6 +51,12 @@ final class Offers {
         return Outcome.granted(quorum(gathering, request.maxNodes()));
     }
 
+    synchronized List<PodRef> pods() {
+        return gangs.values().stream()
+                .flatMap(gathering -> gathering.offers.keySet().stream())
+                .toList();
+    }
+
     synchronized void forget(GangName gang) {
         gangs.remove(gang);
     }

@@ -80,7 +80,7 @@ final class Reconciler {
             caughtUp = true;
         }
         if (!shadow) {
-            gangs.forgetDeparted();
+            gangs.forgetDeparted(chores);
             reminders.sweep(ledger.snapshot(), pods, chores);
         }
         return chores.firstFailure();

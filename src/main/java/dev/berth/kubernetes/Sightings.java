@@ -16,6 +16,7 @@ import dev.berth.cluster.Share;
 import dev.berth.engine.place.NodeFilter;
 import dev.berth.engine.place.Pinning;
 import dev.berth.ledger.Ledger;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,8 +30,11 @@ record Sightings(Ledger ledger, ApiServer api, boolean shadow) {
     private static final int PINS_PER_WRITE = 256;
 
     void sweep(Cluster cluster, List<KubePod> unaccounted, Chores chores) {
-        List<KubePod> pinnable =
-                unaccounted.stream().filter(pod -> claim(cluster, pod) != null).toList();
+        // What is known goes first, or a guess could take its devices.
+        List<KubePod> pinnable = unaccounted.stream()
+                .filter(pod -> claim(cluster, pod) != null)
+                .sorted(Comparator.comparing(pod -> pod.allocation() == null))
+                .toList();
         if (shadow) {
             Chores.inBatches(pinnable, PINS_PER_WRITE, batch -> pin(batch, chores));
             return;
@@ -44,19 +48,22 @@ record Sightings(Ledger ledger, ApiServer api, boolean shadow) {
     private void pin(List<KubePod> pods, Chores chores) {
         chores.write(ledger, draft -> {
             for (KubePod pod : pods) {
-                Claim claim = Ids.accountFor(draft.cluster(), pod) ? null : claim(draft.cluster(), pod);
+                Claim claim = claim(draft.cluster(), pod);
                 if (claim != null) {
-                    draft.allocate(Ids.forSeen(pod.ref()), claim, null);
+                    draft.allocate(Ids.forSighting(pod), claim, null);
                 }
             }
             return Outcome.granted(true);
         });
     }
 
-    /** Absent if it is not known which devices the pod has, or they are not free. */
+    /** Absent if the pod is recorded already, or its devices are not known or not free. */
     private @Nullable Claim claim(Cluster cluster, KubePod pod) {
         Node node = pod.node() == null ? null : cluster.node(pod.node());
         if (node == null || !pod.holdsDevices() || pod.devices().size() > 1 || (!shadow && pod.allocation() == null)) {
+            return null;
+        }
+        if (Ids.accountFor(cluster, pod) || Ids.hasGuessFor(cluster, pod)) {
             return null;
         }
         Map.Entry<Accelerator, Long> wanted =

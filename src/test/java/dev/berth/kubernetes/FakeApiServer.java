@@ -1,0 +1,93 @@
+package dev.berth.kubernetes;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** An API server whose binds can time out on cue. SchedulingIT holds the real one to the same rule on versions. */
+final class FakeApiServer implements ApiServer {
+    enum Timeout {
+        NONE,
+        AFTER_LANDING,
+        WHILE_ON_ITS_WAY
+    }
+
+    final Map<String, Pod> pods = new HashMap<>();
+    final Map<String, Node> nodes = new HashMap<>();
+    final List<Runnable> bindsOnTheirWay = new ArrayList<>();
+    Timeout timeout = Timeout.NONE;
+    boolean staysDownAfterATimeout;
+    boolean down;
+    private int version;
+
+    Pod create(Pod pod) {
+        pod.getMetadata().setUid(UUID.randomUUID().toString());
+        pods.put(pod.getMetadata().getName(), pod);
+        return changed(pod);
+    }
+
+    Pod changed(Pod pod) {
+        version++;
+        pod.getMetadata().setResourceVersion("" + version);
+        return pod;
+    }
+
+    @Override
+    public KubePod pod(PodRef ref) {
+        if (down) {
+            throw new KubernetesClientException("timed out");
+        }
+        Pod pod = pods.get(ref.name());
+        return pod != null && pod.getMetadata().getUid().equals(ref.uid()) ? KubePod.of(pod) : KubePod.gone(ref);
+    }
+
+    @Override
+    public List<KubePod> podsOn(String node) {
+        return pods.values().stream()
+                .map(KubePod::of)
+                .filter(pod -> node.equals(pod.node()))
+                .toList();
+    }
+
+    @Override
+    public KubeNode node(String name) {
+        return nodes.containsKey(name) ? KubeNode.of(nodes.get(name)) : null;
+    }
+
+    @Override
+    public void bind(KubePod asSeen, String node, Map<String, String> annotations) {
+        Runnable landing = () -> {
+            if (!pod(asSeen.ref()).version().equals(asSeen.version())) {
+                throw new KubernetesClientException("the object has been modified", 409, null);
+            }
+            Pod pod = changed(pods.get(asSeen.ref().name()));
+            pod.getSpec().setNodeName(node);
+            pod.getMetadata().getAnnotations().putAll(annotations);
+        };
+        if (timeout == Timeout.WHILE_ON_ITS_WAY) {
+            bindsOnTheirWay.add(landing);
+        } else {
+            landing.run();
+        }
+        if (timeout != Timeout.NONE) {
+            timeout = Timeout.NONE;
+            down = staysDownAfterATimeout;
+            throw new KubernetesClientException("timed out");
+        }
+    }
+
+    @Override
+    public KubePod touch(PodRef ref) {
+        return KubePod.of(Manifests.annotated(changed(pods.get(ref.name())), "touched", "yes"));
+    }
+
+    @Override
+    public void evict(PodRef ref) {
+        changed(pods.get(ref.name())).getMetadata().setDeletionTimestamp("2026-01-01T00:00:00Z");
+    }
+}

@@ -1,0 +1,159 @@
+package dev.berth.kubernetes;
+
+import static dev.berth.kubernetes.Manifests.annotated;
+import static dev.berth.kubernetes.Manifests.annotation;
+import static dev.berth.kubernetes.Manifests.gpuPod;
+import static dev.berth.kubernetes.Manifests.inGang;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class GangTest extends OnASite {
+    @Test
+    void aGangTakesOnlyNodesThatWereOfferedToAllItsPodsAndRanksFollowTheNames() {
+        Pod ten = member("job-10-x");
+        Pod nine = member("job-9-y");
+
+        assertThat(berth.filter(ten, "b", "c").failed().get("b")).startsWith("Berth GANG_INCOMPLETE");
+        assertThat(site.allocations()).isEmpty();
+
+        assertThat(berth.filter(nine, "a", "b", "c").feasible()).containsExactly("b");
+        assertThat(site.replica().sync().filter(ten, "a", "b", "c").feasible()).containsExactly("c");
+        assertThat(berth.bind(ten, "a")).isEqualTo("GANG_SEAT_ELSEWHERE");
+    }
+
+    @Test
+    void aPodThatWasDeletedDoesNotCountTowardsItsGang() {
+        Pod first = member("g-0");
+        berth.sync().filter(first, "a", "b");
+        api.pods.remove("g-0");
+
+        assertThat(berth.sync().filter(member("g-1"), "a", "b").failed().get("a"))
+                .contains("GANG_INCOMPLETE");
+    }
+
+    @Test
+    void tooFewOfferedNodesAreCuredByWaitingButAnImpossibleGangIsNot() {
+        berth.filter(member("g-0"), "a");
+        assertThat(berth.filter(member("g-1"), "a").failed().get("a")).contains("GANG_DOES_NOT_FIT");
+
+        Verdict partial = berth.filter(api.create(inGang(gpuPod("h-0", 4), "h", 2)), "a", "b");
+        assertThat(partial.unresolvable().get("a")).startsWith("Berth PARTIAL_DOMAIN_SPANS_NODES: A job on several");
+    }
+
+    @Test
+    void podsThatDisagreeFormNoGang() {
+        berth.filter(member("g-0"), "a", "b");
+
+        Verdict verdict = berth.filter(annotated(member("g-1"), "policy", "spread"), "a", "b");
+
+        assertThat(verdict.failed().get("a")).contains("GANG_MISMATCH");
+    }
+
+    @Test
+    void aGangThatIsNotBoundInTimeVoidsItsBindsAndKeepsItsNodesUntilTheEvictedPodsHaveLeft() {
+        List<Pod> pods = reserved();
+        berth.bind(pods.get(0), "a");
+        api.timeout = FakeApiServer.Timeout.WHILE_ON_ITS_WAY;
+        berth.bind(pods.get(1), "b");
+        site.expire(site.allocations().get(0));
+
+        assertThat(berth.bind(pods.get(1), "b")).isEqualTo("GANG_ENDING");
+        berth.sync();
+        assertThat(pods.get(0).getMetadata().getDeletionTimestamp()).isNotNull();
+        assertThatThrownBy(api.bindsOnTheirWay.get(0)::run).hasMessageContaining("modified");
+        berth.sync();
+        assertThat(site.allocations()).hasSize(1);
+
+        api.pods.remove("g-0-x");
+        berth.sync();
+        assertThat(site.allocations()).isEmpty();
+    }
+
+    @Test
+    void aGangOfWhichNothingIsBoundGivesItsNodesBackWhenItsTimeIsUp() {
+        berth = site.impatientReplica().sync();
+        List<Pod> pods = reserved();
+
+        await().until(() -> {
+            berth.sync();
+            return site.allocations().isEmpty();
+        });
+
+        assertThat(pods).allMatch(pod -> pod.getMetadata().getDeletionTimestamp() == null);
+    }
+
+    @Test
+    void aGangWhoseLastBindLandedUnseenIsNotEvicted() {
+        List<Pod> pods = reserved();
+        berth.bind(pods.get(0), "a");
+        berth.sync().bind(pods.get(1), "b");
+        site.expire(site.allocations().get(0));
+
+        berth.reconciler.pass();
+
+        assertThat(pods.get(0).getMetadata().getDeletionTimestamp()).isNull();
+        assertThat(site.allocations().get(0).leaseEnd()).isNull();
+    }
+
+    @Test
+    void aReplacementTakesTheRankOfThePodThatEndedAndAGangLastsUntilItsLastPodEnds() {
+        List<Pod> pods = reserved();
+        berth.bind(pods.get(0), "a");
+        berth.bind(pods.get(1), "b");
+        Pod replacement = member("g-1-y");
+        assertThat(berth.sync().filter(replacement, "b", "c").failed().get("b")).contains("GANG_FULL");
+
+        api.pods.remove("g-1-x");
+        assertThat(berth.sync().filter(replacement, "b", "c").feasible()).containsExactly("b");
+        assertThat(site.allocations().get(0).leaseEnd()).isNotNull();
+        berth.bind(replacement, "b");
+        assertThat(annotation(replacement, "rank")).isEqualTo("1");
+
+        api.pods.remove("g-0-x");
+        berth.sync();
+        assertThat(site.allocations()).hasSize(1);
+        api.pods.clear();
+        berth.sync();
+        assertThat(site.allocations()).isEmpty();
+    }
+
+    @Test
+    void aSliceStaysInOneNodePool() {
+        IntStream.range(0, 7)
+                .forEach(host -> site.with(Manifests.node(
+                        "t" + host,
+                        Manifests.TPU,
+                        4,
+                        Map.of(
+                                "cloud.google.com/gke-tpu-accelerator",
+                                "tpu-v6e-slice",
+                                "cloud.google.com/gke-nodepool",
+                                host < 3 ? "small" : "large"))));
+        berth.sync();
+
+        for (int index = 0; index < 4; index++) {
+            Pod pod = annotated(inGang(Manifests.pod("s-" + index, Manifests.TPU, 4), "s", 4), "layout", "v6e=4x4");
+            berth.filter(api.create(pod), "t0", "t1", "t2", "t3", "t4", "t5", "t6");
+        }
+
+        assertThat(site.allocations().get(0).placement().nodes()).containsExactly("t3", "t4", "t5", "t6");
+    }
+
+    private Pod member(String name) {
+        return api.create(inGang(gpuPod(name, 8), "g", 2));
+    }
+
+    private List<Pod> reserved() {
+        List<Pod> pods = List.of(member("g-0-x"), member("g-1-x"));
+        pods.forEach(pod -> berth.filter(pod, "a", "b"));
+        assertThat(site.allocations()).hasSize(1);
+        return pods;
+    }
+}
