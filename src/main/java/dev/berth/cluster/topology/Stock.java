@@ -1,10 +1,17 @@
 package dev.berth.cluster.topology;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Some nodes counted by weight: a run of the lightest ones, then the stock of all that are heavier. */
 public final class Stock {
     public static final Stock EMPTY = new Stock();
+
+    /**
+     * Stocks made lately, by their hash. Thousands of leaves have but a few different stocks, and sharing them keeps a
+     * tally small and a scan of it in the processor's cache. A race only costs a duplicate.
+     */
+    private static final @Nullable Stock[] RECENT = new Stock[1 << 12];
 
     private final long weight;
     private final int count;
@@ -33,9 +40,30 @@ public final class Stock {
             while (start > 0 && weights[start - 1] == weights[end - 1]) {
                 start--;
             }
-            stock = new Stock(weights[start], end - start, stock);
+            stock = shared(weights[start], end - start, stock);
         }
         return stock;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The tail is shared too, or else a duplicate does no harm.
+    private static Stock shared(long weight, int count, Stock heavier) {
+        int at = slot(weight, count, heavier, RECENT.length);
+        Stock known = RECENT[at];
+        if (known == null || known.weight != weight || known.count != count || known.heavier != heavier) {
+            known = new Stock(weight, count, heavier);
+            RECENT[at] = known;
+        }
+        return known;
+    }
+
+    private static int slot(long weight, int count, Stock heavier, int slots) {
+        long mixed = ((weight * 1_031 + count) * 1_033 + heavier.size) * 1_039 + heavier.weight;
+        return (int) ((mixed * 0x9e3779b97f4a7c15L) >>> Integer.SIZE) & (slots - 1);
+    }
+
+    /** Where to remember something about it in a table whose length is a power of two. */
+    public int slot(int slots) {
+        return slot(weight, count, heavier, slots);
     }
 
     /** The weight of the lightest run; above every real weight if the stock is empty. */

@@ -1,7 +1,9 @@
 package dev.berth.cluster.topology;
 
 import dev.berth.cluster.Node;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
@@ -13,8 +15,9 @@ import java.util.function.Predicate;
 final class TallyCache {
     private static final int MAX_TESTS = 1_024;
 
-    /** Of about 32 bytes each. */
-    private static final int MAX_RUNS = 2_000_000;
+    private static final int MAX_BYTES = 64 << 20;
+    private static final int BYTES_PER_LEAF = 8;
+    private static final int BYTES_PER_RUN = 32;
 
     /** A tally, and the stamps of the pages that it counted. */
     private static final class Counted {
@@ -28,7 +31,7 @@ final class TallyCache {
     }
 
     private final Map<Predicate<Node>, Counted> latest = new ConcurrentHashMap<>();
-    private final AtomicInteger runs = new AtomicInteger();
+    private final AtomicInteger bytes = new AtomicInteger();
 
     @SuppressWarnings("ReferenceEquality") // A stamp is nothing but its identity.
     Tally tally(Occupants.Page[] pages, Predicate<Node> test) {
@@ -61,22 +64,21 @@ final class TallyCache {
 
     private Tally first(Occupants.Page[] pages, Predicate<Node> test) {
         Counted counted = new Counted(new Tally(new Tally.Page[pages.length]), new Object[pages.length][]);
-        int added = 0;
+        Set<Stock> distinct = new HashSet<>();
         for (int page = 0; page < pages.length; page++) {
             Occupants.Leaf[] leaves = pages[page].leaves;
             counted.tally.pages[page] = Tally.Page.of(at -> leaves[at].count(test));
             counted.stamps[page] = pages[page].stamps;
             for (Stock stock : counted.tally.pages[page].stocks) {
-                // An empty leaf counts as one too, for it may fill.
-                do {
-                    added++;
-                    stock = stock.heavier();
-                } while (stock.size() > 0);
+                for (Stock run = stock; distinct.add(run); ) {
+                    run = run.heavier();
+                }
             }
         }
-        if (runs.addAndGet(added) > MAX_RUNS || latest.size() >= MAX_TESTS) {
+        int added = pages.length * Tally.PAGE_LEAVES * BYTES_PER_LEAF + distinct.size() * BYTES_PER_RUN;
+        if (bytes.addAndGet(added) > MAX_BYTES || latest.size() >= MAX_TESTS) {
             latest.clear();
-            runs.set(added);
+            bytes.set(added);
         }
         latest.put(test, counted);
         return counted.tally;

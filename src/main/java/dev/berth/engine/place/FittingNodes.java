@@ -95,9 +95,14 @@ final class FittingNodes implements Candidates {
     @Override
     public Predicate<Node> roughly() {
         if (rough == null) {
-            rough = new RoughDemand(demand, assumeIdle, onlyIdleOf);
+            rough = new RoughDemand(demand, assumeIdle, onlyIdleOf, true);
         }
         return rough;
+    }
+
+    @Override
+    public Predicate<Node> closely() {
+        return new RoughDemand(demand, assumeIdle, onlyIdleOf, false);
     }
 
     @Override

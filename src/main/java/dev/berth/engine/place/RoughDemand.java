@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A demand less all that varies from job to job: names, sizes, ends, and the exact CPUs and memory, which are rounded
+ * A demand less all that varies from job to job: names, sizes, ends, and the exact CPUs and memory, which may be rounded
  * down to a power of two. Many requests have the same one, so counts of the nodes that pass it are worth remembering.
  */
 final class RoughDemand implements Predicate<Node> {
@@ -26,7 +26,7 @@ final class RoughDemand implements Predicate<Node> {
     private final Map<Shape, ShapeDemand> byShape = new ConcurrentHashMap<>();
 
     /** A test for the nodes that might take this demand; with a shape, only for idle nodes of that shape. */
-    RoughDemand(Demand demand, boolean assumeIdle, @Nullable Shape onlyIdleOf) {
+    RoughDemand(Demand demand, boolean assumeIdle, @Nullable Shape onlyIdleOf, boolean rounded) {
         Job exact = demand.job();
         Request asked = exact.request();
         portion = demand.portion();
@@ -35,8 +35,8 @@ final class RoughDemand implements Predicate<Node> {
                 .resources(asked.resources())
                 .exclusive(asked.exclusive())
                 .nodeLabels(asked.nodeLabels())
-                .cpusPerNode((int) Long.highestOneBit(Math.min(cpus, Limits.CPUS_PER_NODE)))
-                .memoryMibPerNode(Long.highestOneBit(asked.memoryMibPerNode()))
+                .cpusPerNode((int) Math.min(rounded ? Long.highestOneBit(cpus) : cpus, Limits.CPUS_PER_NODE))
+                .memoryMibPerNode(rounded ? Long.highestOneBit(asked.memoryMibPerNode()) : asked.memoryMibPerNode())
                 .build();
         JobSize size = exact.size();
         JobSize anySize =

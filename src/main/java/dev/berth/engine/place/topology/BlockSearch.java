@@ -76,9 +76,12 @@ final class BlockSearch extends SegmentedSearch {
                     && fill.measure(leaves)
                     && fill.weight() <= contest.weight()) {
                 Cost bound = new Cost(0, fill.weight(), 0, fill.leavesUsed(), fill.free());
+                if (!contest.admits(bound)) {
+                    continue;
+                }
                 if (bound.leaves() <= limit) {
                     contest.enter(fill, 0, leaves);
-                } else if (contest.admits(bound)) {
+                } else {
                     enterLimited(contest, new OuterBlock(vacancies, domain, rule), count, limit, bound.free());
                 }
             }

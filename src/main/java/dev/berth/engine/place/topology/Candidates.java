@@ -16,6 +16,9 @@ public interface Candidates {
      */
     Predicate<Node> roughly();
 
+    /** As {@link #roughly}, with the exact CPUs and memory. It is seldom wrong, but fewer requests share it. */
+    Predicate<Node> closely();
+
     /** The policy's order over fitting nodes, the best first. It starts with the weight and ends with the name. */
     Comparator<Node> preference();
 

@@ -54,10 +54,14 @@ final class Vacancies {
         this.requiredLeaves = leavesOf(required.stream().map(Node::id).toList());
     }
 
-    /** From the index's remembered counts, put right at once for the required and the excluded nodes. */
-    static Vacancies estimated(Occupants occupants, Candidates candidates, Set<Node> required, Set<String> excluded) {
-        Vacancies vacancies =
-                new Vacancies(occupants, candidates, candidates::fits, required, occupants.tally(candidates.roughly()));
+    /** From the index's remembered counts for this test, put right at once for the required and the excluded nodes. */
+    static Vacancies estimated(
+            Occupants occupants,
+            Candidates candidates,
+            Predicate<Node> test,
+            Set<Node> required,
+            Set<String> excluded) {
+        Vacancies vacancies = new Vacancies(occupants, candidates, candidates::fits, required, occupants.tally(test));
         vacancies.lookAt(vacancies.requiredLeaves);
         vacancies.lookAt(vacancies.leavesOf(excluded));
         vacancies.correct();

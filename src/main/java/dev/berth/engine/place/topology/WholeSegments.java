@@ -16,10 +16,15 @@ import java.util.stream.IntStream;
  * a {@link Fill} over a tally of segments, and exact.
  */
 final class WholeSegments {
+    /** Most blocks share their stock with many others, so its segments are worked out once. */
+    private static final int REMEMBERED = 256;
+
     private final Vacancies vacancies;
     private final int size;
     private final int span;
     private final Tally segments;
+    private final Stock[] seen = new Stock[REMEMBERED];
+    private final Stock[] seenSegments = new Stock[REMEMBERED];
     private int requiredSegments;
     private boolean requiredFit = true;
 
@@ -28,7 +33,7 @@ final class WholeSegments {
         this.vacancies = vacancies;
         this.size = size;
         this.span = span;
-        segments = Tally.of((vacancies.wiring().leaves().size() + span - 1) / span, this::segmentsOf);
+        segments = Tally.of((vacancies.wiring().leaves().size() + span - 1) / span, this::segmentsIn);
     }
 
     /** As many segments as one of these domains has. */
@@ -73,8 +78,17 @@ final class WholeSegments {
         return Outcome.granted(new Pick(Objects.requireNonNull(least), vacancies.take(takes)));
     }
 
-    private Stock segmentsOf(int block) {
+    private Stock segmentsIn(int block) {
         Stock nodes = span == 1 ? vacancies.tally().stock(block) : merged(leavesOf(block));
+        int at = nodes.slot(REMEMBERED);
+        if (!nodes.equals(seen[at]) || nodes.weight() == Vacancies.REQUIRED) {
+            seen[at] = nodes;
+            seenSegments[at] = segmentsOf(nodes);
+        }
+        return seenSegments[at];
+    }
+
+    private Stock segmentsOf(Stock nodes) {
         int forced = nodes.weight() == Vacancies.REQUIRED ? (nodes.count() + size - 1) / size : 0;
         int count = nodes.size() / size;
         requiredSegments += forced;

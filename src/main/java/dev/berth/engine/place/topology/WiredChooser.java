@@ -15,6 +15,7 @@ final class WiredChooser implements NodeChooser {
     /** A leaf larger than this is no rack to keep whole, and looking through it would slow every one-node job. */
     private static final int MAX_LEAF_KEPT_WHOLE = 512;
 
+    private static final int ROUGH_RUNS = 2;
     private static final int FIRST_LISTING = 64;
 
     private final TopologyIndex index;
@@ -58,8 +59,9 @@ final class WiredChooser implements NodeChooser {
     }
 
     /**
-     * After each wrong count it also lists twice as many fitting nodes as before. So if the estimate is far off, as
-     * when only a few nodes are on offer, the list soon ends and gives exact counts.
+     * Rough counts come first, since most requests find them remembered, and then close ones. If those are wrong too,
+     * each further run also lists twice as many fitting nodes as the last. So when only a few nodes are on offer, the
+     * list soon ends and gives exact counts.
      */
     private Outcome<Pick> settle(Candidates candidates, Search rules, int min, int max) {
         Outcome<Pick> unwired = unwiredRequiredNode(candidates);
@@ -67,10 +69,16 @@ final class WiredChooser implements NodeChooser {
             return unwired;
         }
         Occupants occupants = index.occupants();
-        Vacancies vacancies = Vacancies.estimated(occupants, candidates, required, excluded);
-        Outcome<Pick> outcome = rules.run(vacancies, min, max);
-        if (!vacancies.correct()) {
-            return outcome;
+        Vacancies vacancies = Vacancies.estimated(occupants, candidates, candidates.roughly(), required, excluded);
+        Outcome<Pick> outcome;
+        for (int run = 0; run <= ROUGH_RUNS; run++) {
+            if (run == ROUGH_RUNS) {
+                vacancies = Vacancies.estimated(occupants, candidates, candidates.closely(), required, excluded);
+            }
+            outcome = rules.run(vacancies, min, max);
+            if (!vacancies.correct()) {
+                return outcome;
+            }
         }
         List<Node> listed = new ArrayList<>();
         Iterator<Node> unlisted = candidates.inPreferredOrder();
