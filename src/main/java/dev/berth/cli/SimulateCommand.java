@@ -80,6 +80,9 @@ final class SimulateCommand implements Callable<Integer> {
             description = "The end times that the engine is told: estimate (the default), exact or none.")
     Ends ends = Ends.ESTIMATE;
 
+    @Option(names = "--defragment", description = "Move running jobs to let in one that has no place.")
+    boolean defragment;
+
     @Option(names = "--plot", paramLabel = "FILE", description = "Also write a plot, as SVG.")
     @Nullable
     Path plot;
@@ -132,7 +135,7 @@ final class SimulateCommand implements Callable<Integer> {
         try (Progress progress = progress(doing)) {
             return Replay.of(
                     trace,
-                    new Replay.Options(policy, ends),
+                    new Replay.Options(policy, ends, defragment),
                     decided -> progress.update(doing + ": " + 100L * decided / trace.jobCount() + "%"));
         }
     }

@@ -10,6 +10,8 @@ import dev.berth.cluster.Placement;
 import dev.berth.cluster.Request;
 import dev.berth.cluster.Share;
 import dev.berth.engine.place.Placer;
+import dev.berth.engine.plan.Defragmentation;
+import dev.berth.engine.plan.MovePlan;
 import java.util.List;
 import java.util.Objects;
 
@@ -18,6 +20,7 @@ final class EngineScheduler implements Scheduler {
     private final Replay.Options options;
     private final Occupancy occupancy;
     private Cluster cluster;
+    private int moves;
     private int impossible;
     private String firstImpossible = "";
 
@@ -34,6 +37,10 @@ final class EngineScheduler implements Scheduler {
                 .expectedEnd(options.ends().of(job))
                 .build();
         Outcome<Placement> placed = place(request);
+        if (options.defragment() && !placed.isGranted() && placed.refusal().retryable()) {
+            Outcome<MovePlan> plan = Defragmentation.plan(cluster, request);
+            placed = plan.isGranted() ? Outcome.granted(makeRoom(plan.value())) : placed;
+        }
         if (placed.isGranted()) {
             hold(Allocation.of(id(serial), new Claim(request, List.of(), null, 0, true, 0, false), placed.value()));
         } else if (!placed.refusal().retryable() && impossible++ == 0) {
@@ -53,6 +60,19 @@ final class EngineScheduler implements Scheduler {
                 ? List.of()
                 : List.of("Jobs refused because even the idle fleet could not serve them: " + impossible
                         + ". The first: " + firstImpossible);
+    }
+
+    @Override
+    public int moves() {
+        return moves;
+    }
+
+    private Placement makeRoom(MovePlan plan) {
+        for (MovePlan.Move move : plan.moves()) {
+            hold(release(move.allocation()).withPlacement(move.to()));
+            moves++;
+        }
+        return Objects.requireNonNull(plan.placement());
     }
 
     private Outcome<Placement> place(Request request) {

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * refused for good. At equal times, departures go first.
  */
 public final class Replay {
-    /** How the engine is to be asked. */
-    public record Options(Policy policy, Ends ends) {}
+    /** How the engine is to be asked; with {@code defragment}, running jobs move to let in one that has no place. */
+    public record Options(Policy policy, Ends ends, boolean defragment) {}
 
     /**
      * A point of the plot.

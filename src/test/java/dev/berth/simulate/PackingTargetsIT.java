@@ -44,6 +44,14 @@ class PackingTargetsIT {
     }
 
     @Test
+    void withAFewMovesNoJobIsRefusedForFragmentationAlone() throws IOException {
+        Measures pack = TraceFiles.defragmented(trace("churn"), Policy.PACK);
+
+        assertThat(pack.avoidable()).isZero();
+        assertThat(pack.moves()).isLessThanOrEqualTo(220);
+    }
+
+    @Test
     void packBeatsFirstFitWhereFewJobsNameAType() throws IOException {
         Trace fill = trace("fill");
         long pack = 0;

@@ -36,6 +36,15 @@ class ReplayTest {
     }
 
     @Test
+    void oneMoveLetsInTheJobThatWasShutOut() throws IOException {
+        Trace trace = trace("x,0,30,,1,1,,,\ny,10,30,,1,1,,,\nbig,20,30,,1,4,,,\nall,30,40,,2,4,,,\n");
+
+        assertThat(TraceFiles.defragmented(trace, Policy.SPREAD))
+                .extracting(Measures::refused, Measures::moves)
+                .containsExactly(0, 1);
+    }
+
+    @Test
     void aJobThatEndsAsAnotherArrivesHasLeftByThen() throws IOException {
         Trace trace = trace("second,10,20,,2,4,,,\nfirst,0,10,,2,4,,,\n");
 

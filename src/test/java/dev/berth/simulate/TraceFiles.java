@@ -20,6 +20,11 @@ record TraceFiles(Path directory) {
     }
 
     static Replay replay(Trace trace, Policy policy, Ends ends) {
-        return Replay.of(trace, new Replay.Options(policy, ends), decided -> {});
+        return Replay.of(trace, new Replay.Options(policy, ends, false), decided -> {});
+    }
+
+    static Measures defragmented(Trace trace, Policy policy) {
+        return Replay.of(trace, new Replay.Options(policy, Ends.ESTIMATE, true), decided -> {})
+                .measures();
     }
 }
