@@ -11,6 +11,11 @@ public sealed interface DeviceRefusal extends Refusal {
         return Kind.NEVER;
     }
 
+    /** How many devices the node does offer. Of several refusals for one reason, the highest came closest. */
+    default long offered() {
+        return 0;
+    }
+
     record NoSuchResource(ResourceRequest resource) implements DeviceRefusal {
         @Override
         public String reason() {
@@ -27,6 +32,11 @@ public sealed interface DeviceRefusal extends Refusal {
         @Override
         public String reason() {
             return "TOO_FEW_DEVICES";
+        }
+
+        @Override
+        public long offered() {
+            return installed;
         }
 
         @Override
@@ -94,6 +104,11 @@ public sealed interface DeviceRefusal extends Refusal {
         }
 
         @Override
+        public long offered() {
+            return largestFree;
+        }
+
+        @Override
         public Kind kind() {
             return Kind.NOT_NOW;
         }
@@ -110,6 +125,11 @@ public sealed interface DeviceRefusal extends Refusal {
         @Override
         public String reason() {
             return "NO_FREE_DEVICES";
+        }
+
+        @Override
+        public long offered() {
+            return free;
         }
 
         @Override

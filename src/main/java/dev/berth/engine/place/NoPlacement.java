@@ -53,11 +53,11 @@ final class NoPlacement implements Refusal {
         if (closest == null) {
             return cause().detail();
         }
-        String others = closest.count() == 1 ? "" : " and " + (closest.count() - 1) + " more";
+        String where = closest.count() == 1 ? "On " + closest.nodes().get(0) : "On " + closest.count() + " nodes";
         return (kind == Kind.NEVER
                         ? "No node could serve the job, even if all were idle."
                         : "No node can serve the job now.")
-                + " On " + closest.nodes().get(0) + others + ": "
+                + " " + where + ": "
                 + closest.refusal().detail();
     }
 

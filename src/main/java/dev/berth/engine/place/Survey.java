@@ -61,8 +61,10 @@ final class Survey {
             if (!reason.equals(FITS) && verdicts.count() > 0) {
                 List<Node> first = first(reason, verdicts, Math.max(1, limit));
                 List<String> names = first.stream().limit(limit).map(Node::id).toList();
-                groups.add(new Rejection(
-                        Objects.requireNonNull(candidates.refusal(first.get(0))), verdicts.count(), names));
+                Refusal refusal = Objects.requireNonNull(candidates.refusal(first.get(0)));
+                // A class may have come closest only through a node that is excluded.
+                Refusal shown = scope.excluded().isEmpty() ? verdicts.closestOr(refusal) : refusal;
+                groups.add(new Rejection(shown, verdicts.count(), names));
             }
         });
         Set<String> offered = scope.offered();
@@ -200,7 +202,9 @@ final class Survey {
     }
 
     private Verdicts verdicts(@Nullable Refusal refusal) {
-        return byReason.computeIfAbsent(reasonOf(refusal), reason -> new Verdicts());
+        Verdicts verdicts = byReason.computeIfAbsent(reasonOf(refusal), reason -> new Verdicts());
+        verdicts.note(refusal);
+        return verdicts;
     }
 
     private static String reasonOf(@Nullable Refusal refusal) {

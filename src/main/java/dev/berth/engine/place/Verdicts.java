@@ -1,9 +1,11 @@
 package dev.berth.engine.place;
 
 import dev.berth.cluster.Node;
+import dev.berth.cluster.Refusal;
 import dev.berth.cluster.index.NodeClass;
 import dev.berth.cluster.index.Sieve;
 import dev.berth.cluster.index.TreeWalk;
+import dev.berth.engine.chunk.DeviceRefusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -25,7 +27,21 @@ final class Verdicts {
 
     private final List<Place> places = new ArrayList<>();
     private @Nullable NodeClass latest;
+    private @Nullable DeviceRefusal closest;
     private int count;
+
+    void note(@Nullable Refusal refusal) {
+        if (refusal instanceof DeviceRefusal devices && (closest == null || devices.offered() > closest.offered())) {
+            closest = devices;
+        }
+    }
+
+    /** The first node's refusal, unless another node's devices came closer. */
+    Refusal closestOr(Refusal first) {
+        return closest != null && first instanceof DeviceRefusal devices && closest.offered() > devices.offered()
+                ? closest
+                : first;
+    }
 
     int count() {
         return count;

@@ -60,6 +60,14 @@ class PlacerTest {
     }
 
     @Test
+    void aRefusalTellsOfTheNodeThatCameClosest() {
+        Fleet fleet =
+                Fleet.empty().nodes("n[1-2]", EIGHT).holding("n1", 0, 2, 4, 6).holding("n2", 0);
+
+        assertThat(refuse(fleet, gpusPerNode(8)).detail()).contains("On 2 nodes", "the largest free one holds 4");
+    }
+
+    @Test
     void anEmptyInventoryIsWorthWaitingFor() {
         assertThat(refuse(Fleet.empty(), gpusPerNode(1)).retryable()).isTrue();
     }
