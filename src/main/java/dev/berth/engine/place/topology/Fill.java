@@ -52,6 +52,9 @@ final class Fill {
 
     /** Whether these leaves have enough. The last threshold is tried first, since domains tend to be alike. */
     boolean measure(int[] domain) {
+        if (free >= count && Arrays.equals(leaves, domain)) {
+            return true;
+        }
         leaves = domain;
         free = tally.size(domain);
         if (free < count) {
@@ -130,12 +133,24 @@ final class Fill {
         List<Integer> forced = new ArrayList<>();
         long[] eligible = new long[missing > 0 ? otherCount : 0];
         int eligibleCount = 0;
+        int[] fewestFree = new int[wanted.length];
+        int[] timesFewest = new int[wanted.length];
         for (int leaf : leaves) {
             Stock stock = tally.stock(leaf);
             if (stock.weight() < threshold) {
                 forced.add(leaf);
             } else if (stock.weight() == threshold && stock.count() < wanted.length && wanted[stock.count()] > 0) {
-                eligible[eligibleCount++] = Key.of(stock.count(), freeIn(leaf), leaf);
+                int size = stock.count();
+                int free = freeIn(leaf);
+                if (timesFewest[size] == 0 || free < fewestFree[size]) {
+                    fewestFree[size] = free;
+                    timesFewest[size] = 0;
+                }
+                // Once enough of this size tie for the fullest, no other can be chosen, so thousands need no sorting.
+                if (timesFewest[size] < wanted[size] + Vacancies.TIE_BREAK_NODES / fewestFree[size]) {
+                    timesFewest[size] += free == fewestFree[size] ? 1 : 0;
+                    eligible[eligibleCount++] = Key.of(size, free, leaf);
+                }
             }
         }
         forced.sort(Comparator.comparingInt(this::freeIn));

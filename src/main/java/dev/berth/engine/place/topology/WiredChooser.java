@@ -15,7 +15,6 @@ final class WiredChooser implements NodeChooser {
     /** A leaf larger than this is no rack to keep whole, and looking through it would slow every one-node job. */
     private static final int MAX_LEAF_KEPT_WHOLE = 512;
 
-    private static final int ROUGH_RUNS = 2;
     private static final int FIRST_LISTING = 64;
 
     private final TopologyIndex index;
@@ -70,15 +69,14 @@ final class WiredChooser implements NodeChooser {
         }
         Occupants occupants = index.occupants();
         Vacancies vacancies = Vacancies.estimated(occupants, candidates, candidates.roughly(), required, excluded);
-        Outcome<Pick> outcome;
-        for (int run = 0; run <= ROUGH_RUNS; run++) {
-            if (run == ROUGH_RUNS) {
-                vacancies = Vacancies.estimated(occupants, candidates, candidates.closely(), required, excluded);
-            }
-            outcome = rules.run(vacancies, min, max);
-            if (!vacancies.correct()) {
-                return outcome;
-            }
+        Outcome<Pick> outcome = rules.run(vacancies, min, max);
+        if (!vacancies.correct()) {
+            return outcome;
+        }
+        vacancies = Vacancies.estimated(occupants, candidates, candidates.closely(), required, excluded);
+        outcome = rules.run(vacancies, min, max);
+        if (!vacancies.correct()) {
+            return outcome;
         }
         List<Node> listed = new ArrayList<>();
         Iterator<Node> unlisted = candidates.inPreferredOrder();

@@ -1,0 +1,80 @@
+package dev.berth.bench;
+
+import dev.berth.BerthProcess;
+import dev.berth.Client;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.awaitility.Awaitility;
+
+/** The jar as it is run in production: with the optimising compiler, in a heap of 1 GiB. */
+final class BenchServer implements AutoCloseable {
+    private static final Path JDK = Path.of(System.getProperty("java.home"), "bin");
+
+    final int port = BerthProcess.freePort();
+    final Client client = new Client("http://127.0.0.1:" + port);
+
+    private final ProcessBuilder launcher;
+    private Process process;
+
+    BenchServer(Path home, String... settings) throws IOException {
+        List<String> command = new ArrayList<>(List.of(JDK.resolve("java").toString(), "-Xms1g", "-Xmx1g"));
+        command.addAll(List.of("-jar", Path.of("target/bench/berth.jar").toAbsolutePath().toString()));
+        command.addAll(List.of("--server.port=" + port, "--berth.data-dir=data"));
+        command.addAll(List.of(settings));
+        launcher = new ProcessBuilder(command)
+                .directory(Files.createDirectories(home).toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(home.resolve("berth.log").toFile());
+    }
+
+    /** Returns the seconds until it is ready. */
+    double start() throws IOException {
+        long began = System.nanoTime();
+        process = launcher.start();
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(3))
+                .failFast(() -> !process.isAlive())
+                .ignoreException(UncheckedIOException.class)
+                .until(() -> client.call("GET", "/actuator/health/readiness").status() == 200);
+        return (System.nanoTime() - began) / 1e9;
+    }
+
+    /** The sum of the samples whose lines start with this text. */
+    double metric(String start) {
+        return client.call("GET", "/actuator/prometheus").text().lines()
+                .filter(line -> line.startsWith(start))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
+    }
+
+    double liveHeapMib() throws IOException, InterruptedException {
+        new ProcessBuilder(JDK.resolve("jcmd").toString(), Long.toString(process.pid()), "GC.run").start().waitFor();
+        return metric("jvm_gc_live_data_size_bytes") / (1 << 20);
+    }
+
+    /** A rate counts only if it is made of real answers. */
+    void requireNoFailures() {
+        client.call("GET", "/actuator/prometheus").text().lines()
+                .filter(line -> line.startsWith("http_server_requests_seconds_count") && !line.contains("/actuator"))
+                .filter(line -> line.contains("status=\"5") || line.contains("status=\"400"))
+                .findAny()
+                .ifPresent(line -> {
+                    throw new IllegalStateException("The server failed some requests: " + line);
+                });
+    }
+
+    void stop() {
+        process.destroy();
+        process.onExit().join();
+    }
+
+    @Override
+    public void close() {
+        stop();
+    }
+}

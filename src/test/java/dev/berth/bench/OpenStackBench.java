@@ -1,0 +1,147 @@
+package dev.berth.bench;
+
+import dev.berth.BerthProcess;
+import dev.berth.Client;
+import dev.berth.PostgresServer;
+import dev.berth.bench.Wrk.Call;
+import dev.berth.bench.Wrk.Result;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.apache.commons.io.FileUtils;
+import org.awaitility.Awaitility;
+
+/** Berth beside OpenStack Placement: the same 1,000 idle nodes, the same PostgreSQL server, like requests. */
+public final class OpenStackBench {
+    private static final int NODES = 1_000;
+    private static final int SECONDS = 10;
+    private static final String[] HEADERS = {"X-Auth-Token: admin", "OpenStack-API-Version: placement 1.39"};
+    private static final String UUID = "00000000-0000-4000-8000-";
+
+    private record Rates(Result candidates, Result allocations) {}
+
+    private OpenStackBench() {}
+
+    public static void main(String[] arguments) throws Exception {
+        Path scratch = Files.createTempDirectory("berth-bench-");
+        try (PostgresServer postgres = PostgresServer.start()) {
+            Rates theirs = placement(scratch, postgres);
+            Rates ours = berth(scratch, postgres);
+            print("candidates", theirs.candidates, ours.candidates);
+            print("allocate and release", theirs.allocations, ours.allocations);
+        }
+        FileUtils.deleteDirectory(scratch.toFile());
+    }
+
+    private static void print(String load, Result theirs, Result ours) {
+        System.out.printf("%s: %.0f times%n  Placement %s%n  Berth     %s%n", load, ours.perSecond() / theirs.perSecond(), theirs, ours);
+    }
+
+    private static Rates berth(Path scratch, PostgresServer postgres) throws IOException {
+        String url = "--spring.datasource.url=" + postgres.url(postgres.createDatabase());
+        try (BenchServer server = new BenchServer(scratch.resolve("berth"), url, "--spring.datasource.username=" + PostgresServer.USER)) {
+            server.start();
+            Workload workload = new Workload(NODES);
+            server.client.must("POST", "/inventory", workload.inventory());
+            List<Call> queries = new ArrayList<>();
+            for (int gpus : List.of(1, 2, 4, 8)) {
+                queries.add(new Call("POST", "/chunks/filter", """
+                        {"limit": 10, "request": {"resources": [{"name": "gpu", "perNode": %d}], \
+                        "cpusPerNode": %d, "memoryMibPerNode": %d}}""".formatted(gpus, 8 * gpus, 32_768 * gpus)));
+            }
+            Wrk wrk = new Wrk(scratch, server.port, 64);
+            wrk.run(queries, SECONDS);
+            wrk.run(workload.allocateAndRelease(), SECONDS);
+            Rates rates = new Rates(wrk.run(queries, SECONDS), wrk.run(workload.allocateAndRelease(), SECONDS));
+            server.requireNoFailures();
+            return rates;
+        }
+    }
+
+    private static Rates placement(Path scratch, PostgresServer postgres) throws IOException, InterruptedException {
+        Path config = Files.writeString(scratch.resolve("placement.conf"), """
+                [api]
+                auth_strategy = noauth2
+                [placement_database]
+                connection = postgresql+psycopg2://%s@127.0.0.1:%d/%s
+                """.formatted(PostgresServer.USER, postgres.port(), postgres.createDatabase()));
+        launch(scratch, "placement-manage", "--config-file", config.toString(), "db", "sync").waitFor();
+        int port = BerthProcess.freePort();
+        Process gunicorn = launch(scratch, "gunicorn", "-b", "127.0.0.1:" + port, "-w", "2", "placement.wsgi:init_application()");
+        try {
+            register("http://127.0.0.1:" + port);
+            // More connections would only queue for its two workers.
+            Wrk wrk = new Wrk(scratch, port, 4, HEADERS);
+            return new Rates(wrk.run(candidateQueries(), SECONDS), wrk.run(allocations(), SECONDS + 5));
+        } finally {
+            gunicorn.destroy();
+            gunicorn.waitFor();
+        }
+    }
+
+    private static Process launch(Path scratch, String... command) throws IOException {
+        ProcessBuilder launcher = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(scratch.resolve("placement.log").toFile()));
+        launcher.environment().put("OS_PLACEMENT_CONFIG_DIR", scratch.toString());
+        return launcher.start();
+    }
+
+    private static void register(String url) {
+        Client client = new Client(url);
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(1))
+                .ignoreException(UncheckedIOException.class)
+                .until(() -> client.call("GET", "/").status() == 200);
+        for (int node = 0; node < NODES; node++) {
+            send(client, "POST", url + "/resource_providers", "{\"name\": \"n%d\", \"uuid\": \"%s\"}".formatted(node, provider(node)));
+            send(client, "PUT", url + "/resource_providers/" + provider(node) + "/inventories", """
+                    {"resource_provider_generation": 0, "inventories": {"PGPU": {"total": %d},
+                     "VCPU": {"total": 96}, "MEMORY_MB": {"total": 1048576}}}""".formatted(Workload.gpusOn(node)));
+        }
+    }
+
+    private static void send(Client client, String method, String url, String body) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url))
+                .header("Content-Type", "application/json")
+                .method(method, HttpRequest.BodyPublishers.ofString(body));
+        for (String header : HEADERS) {
+            request.headers(header.split(": ", 2));
+        }
+        Client.Reply reply = client.send(request);
+        if (reply.status() != 200) {
+            throw new IllegalStateException(url + " gave " + reply.status() + ": " + reply.text());
+        }
+    }
+
+    private static List<Call> candidateQueries() {
+        return List.of(1, 2, 4, 8).stream()
+                .map(gpus -> new Call("GET", "/allocation_candidates?limit=10&resources=PGPU:%d,VCPU:%d,MEMORY_MB:%d".formatted(gpus, 8 * gpus, 32_768 * gpus), ""))
+                .toList();
+    }
+
+    /** Placement only records a choice that its caller made, so the nodes are named. */
+    private static List<Call> allocations() {
+        Random random = new Random(1);
+        List<Call> calls = new ArrayList<>();
+        for (int node = 0; node < NODES; node++) {
+            calls.add(new Call("PUT", "/allocations/" + UUID + "NEW", """
+                    {"allocations": {"%s": {"resources": {"PGPU": %d, "VCPU": 8, "MEMORY_MB": 32768}}}, \
+                    "project_id": "p", "user_id": "u", "consumer_type": "JOB", "consumer_generation": null}"""
+                    .formatted(provider(node), 1 + random.nextInt(2))));
+            calls.add(new Call("DELETE", "/allocations/" + UUID + "OLD", ""));
+        }
+        return calls;
+    }
+
+    private static String provider(int node) {
+        return UUID + "%012d".formatted(node);
+    }
+}
