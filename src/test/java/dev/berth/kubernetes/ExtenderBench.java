@@ -93,14 +93,11 @@ public final class ExtenderBench {
                 .forEach(pod -> kube.resource(Manifests.gpuPod("p" + pod, pod % 4 == 0 ? 2 : 1))
                         .create());
         BindTimes times = new BindTimes();
-        SharedIndexInformer<Pod> bound = kube.pods()
-                .inNamespace("default")
-                .withoutField("spec.nodeName", "")
-                .inform(times);
+        SharedIndexInformer<Pod> watch = kube.pods().inNamespace("default").inform(times);
         Process scheduler = plane.startScheduler(config);
         await().atMost(Duration.ofMinutes(2)).until(() -> times.nanos.size() == pods);
         scheduler.destroyForcibly().onExit().join();
-        bound.close();
+        watch.close();
         kube.pods().inNamespace("default").delete();
         double rate = (pods - 1) * 1e9 / (times.nanos.get(pods - 1) - times.nanos.get(0));
         System.out.printf("%-42s %6.0f pods/s%n", name, rate);
@@ -111,12 +108,14 @@ public final class ExtenderBench {
         final List<Long> nanos = new CopyOnWriteArrayList<>();
 
         @Override
-        public void onAdd(Pod pod) {
-            nanos.add(System.nanoTime());
-        }
+        public void onAdd(Pod pod) {}
 
         @Override
-        public void onUpdate(Pod before, Pod after) {}
+        public void onUpdate(Pod before, Pod after) {
+            if (before.getSpec().getNodeName() == null && after.getSpec().getNodeName() != null) {
+                nanos.add(System.nanoTime());
+            }
+        }
 
         @Override
         public void onDelete(Pod pod, boolean finalStateUnknown) {}
