@@ -6,6 +6,7 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
@@ -14,8 +15,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code berth} command. It starts no server and loads nothing of Spring. */
 public final class Cli {
-    private static final List<String> OWN_OPTIONS =
-            List.of("--help", "--version", "--url", "--token-file", "--timeout");
+    /** A setting's name has a dot, but for two of Spring Boot's. */
+    private static final Pattern SETTING = Pattern.compile("--([^=.]*\\..*|(debug|trace)(=.*)?)", Pattern.DOTALL);
 
     private static final char UNDECODED = '\uFFFD';
 
@@ -23,7 +24,7 @@ public final class Cli {
 
     /** Whether these arguments are for the command line; a server's all have the form {@code --setting=value}. */
     public static boolean handles(String[] args) {
-        return args.length > 0 && (!args[0].startsWith("--") || OWN_OPTIONS.contains(args[0].split("=", 2)[0]));
+        return args.length > 0 && !SETTING.matcher(args[0]).matches();
     }
 
     /** Runs one command and gives its exit code. */

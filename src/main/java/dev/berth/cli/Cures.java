@@ -1,6 +1,13 @@
 package dev.berth.cli;
 
+import dev.berth.cluster.HostList;
+import dev.berth.wire.CapacityView;
+import dev.berth.wire.DefragmentationBody;
+import dev.berth.wire.DefragmentationView;
 import dev.berth.wire.JobRequest;
+import dev.berth.wire.PlacementBody;
+import dev.berth.wire.PreemptionBody;
+import dev.berth.wire.PreemptionView;
 import dev.berth.wire.ShareView;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -23,11 +30,27 @@ final class Cures {
 
     static Cures ask(ApiClient client, JobRequest job, @Nullable Integer priority) {
         Cures cures = new Cures(client);
-        cures.plan("capacity", "Wait", Map.of("request", job), cures::waiting);
-        cures.plan("defragmentation", "Move", Map.of("request", job), cures::moving);
-        int rank = Objects.requireNonNullElse(priority, Integer.MAX_VALUE);
-        cures.plan("preemption", "Preempt", Map.of("request", job, "priority", rank), cures::preempting);
+        PreemptionBody ranked = new PreemptionBody(job, Objects.requireNonNullElse(priority, Integer.MAX_VALUE));
+        cures.plan("capacity", "Wait", new PlacementBody(job), CapacityView.class, cures::waiting);
+        cures.plan(
+                "defragmentation",
+                "Move",
+                new DefragmentationBody(job, null),
+                DefragmentationView.class,
+                cures::moving);
+        cures.plan("preemption", "Preempt", ranked, PreemptionView.class, cures::preempting);
         return cures;
+    }
+
+    static List<String> moves(DefragmentationView plan) {
+        return plan.moves().stream()
+                .map(move -> "  " + move.allocation() + " from " + HostList.compress(move.from()) + " to "
+                        + where(move.to()))
+                .toList();
+    }
+
+    static String ending(boolean minimal) {
+        return minimal ? "." : "; the search was cut short, so less may do.";
     }
 
     /** Each plan, or its refusal, by the name of its route. */
@@ -39,46 +62,38 @@ final class Cures {
         return lines;
     }
 
-    private void plan(String name, String heading, Object body, Consumer<JsonNode> describe) {
+    private <T> void plan(String name, String heading, Object body, Class<T> type, Consumer<T> describe) {
         try {
             JsonNode plan = client.ask("/plans/" + name, body);
             answers.put(name, plan);
-            describe.accept(plan);
+            describe.accept(Json.as(plan, type));
         } catch (Refused refused) {
             answers.put(name, refused.answer());
-            lines.add(heading + ": no plan. " + refused.line());
+            lines.add(heading + ": " + refused.line());
         }
     }
 
-    private void waiting(JsonNode plan) {
-        lines.add("Wait: "
-                + (plan.has("earliestStart")
-                        ? "it fits by " + plan.path("earliestStart").asString() + " if the holders end as expected"
-                        : "no start can be foreseen from the holders' expected ends")
-                + "; an idle fleet has room for "
-                + Text.count(plan.path("fitsIdle").asLong(), "such job") + ".");
+    private void waiting(CapacityView plan) {
+        String start = plan.earliestStart() != null
+                ? "it fits at " + plan.earliestStart() + " if the holders end as expected"
+                : plan.fitsNow() > 0 ? "it fits by now" : "the holders' expected ends give no start time";
+        lines.add("Wait: " + start + "; an idle fleet has room for " + (plan.exact() ? "" : "at least ")
+                + Text.count(plan.fitsIdle(), "such job") + ".");
     }
 
-    private void moving(JsonNode plan) {
-        lines.add("Move: " + Text.count(plan.path("moves").size(), "move") + " would let it in on "
-                + where(plan.path("nodes")) + unproven(plan));
-        for (JsonNode move : plan.path("moves")) {
-            lines.add("  " + move.path("allocation").asString() + " to " + where(move.path("to")));
-        }
+    private void moving(DefragmentationView plan) {
+        lines.add("Move: " + Text.count(plan.moves().size(), "move") + " would give it " + where(plan.nodes())
+                + ending(plan.minimal()));
+        lines.addAll(moves(plan));
     }
 
-    private void preempting(JsonNode plan) {
-        lines.add("Preempt: releasing " + Text.count(plan.path("victims").size(), "allocation") + " would let it in on "
-                + where(plan.path("nodes")) + unproven(plan));
-        plan.path("victims").forEach(victim -> lines.add("  " + victim.asString()));
+    private void preempting(PreemptionView plan) {
+        lines.add("Preempt: releasing " + Text.count(plan.victims().size(), "allocation") + " would give it "
+                + where(plan.nodes()) + ending(plan.minimal()));
+        plan.victims().forEach(victim -> lines.add("  " + victim));
     }
 
-    private static String unproven(JsonNode plan) {
-        return plan.path("minimal").asBoolean(true) ? "" : " (less may do)";
-    }
-
-    private static String where(JsonNode nodes) {
-        List<ShareView> shares = List.of(Json.as(nodes, ShareView[].class));
+    private static String where(List<ShareView> shares) {
         return (Shares.nodes(shares) + " " + Shares.devices(shares)).strip();
     }
 }

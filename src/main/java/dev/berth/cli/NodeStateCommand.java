@@ -2,6 +2,8 @@ package dev.berth.cli;
 
 import dev.berth.cluster.HostList;
 import dev.berth.cluster.Require;
+import dev.berth.wire.DefragmentationBody;
+import dev.berth.wire.DefragmentationView;
 import dev.berth.wire.NodeView;
 import dev.berth.wire.StateBody;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
 
 /** Sets the state of nodes one by one, and shows what still runs on them. */
 abstract class NodeStateCommand extends PrintingCommand {
@@ -18,6 +21,24 @@ abstract class NodeStateCommand extends PrintingCommand {
         @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for whoever looks at the node.")
         @Nullable
         String reason;
+
+        @Option(names = "--plan", description = "Only show the moves that would empty the nodes.")
+        boolean plan;
+
+        @Override
+        int execute() {
+            if (!plan) {
+                return super.execute();
+            }
+            DefragmentationBody body = new DefragmentationBody(null, nodes);
+            JsonNode answer = showing("Planning", progress -> server.client().ask("/plans/defragmentation", body));
+            print(answer, DefragmentationView.class, moves -> {
+                say(Text.count(moves.moves().size(), "move") + " would empty the nodes"
+                        + Cures.ending(moves.minimal()));
+                Cures.moves(moves).forEach(this::say);
+            });
+            return Exit.OK.code();
+        }
 
         @Override
         StateBody state() {
@@ -39,7 +60,7 @@ abstract class NodeStateCommand extends PrintingCommand {
     abstract StateBody state();
 
     @Override
-    final int execute() {
+    int execute() {
         List<String> names = HostList.expand(nodes);
         Require.that(!names.isEmpty(), "Name at least one node.");
         names.forEach(ApiClient::node);

@@ -77,7 +77,8 @@ final class ServerOptions {
         if (token == null) {
             return null;
         }
-        token = token.replace("\uFEFF", "").strip();
+        // Blank lines and comments are passed over, as in the server's own token files.
+        token = token.replace("\uFEFF", "").replaceAll("(?m)^\\h*#.*$", "").strip();
         Require.that(
                 token.matches("\\p{Graph}+"),
                 (tokenFile == null ? "BERTH_TOKEN" : tokenFile) + " must hold one token in ASCII, and nothing else.");

@@ -127,6 +127,51 @@ class CliTest {
     }
 
     @Test
+    void whyShowsTheRefusalByGroupsAndThenEachCure() {
+        berth("allocate cli-small -w n1 --gpus 1 -t 60");
+        berth("allocate cli-vital -w n2 --gpus 2 --priority 9");
+        String end = server.must("GET", "/allocations/cli-small")
+                .at("/request/expectedEnd")
+                .asString();
+
+        Invocation why = berth("why --gpus 4");
+
+        assertThat(why.exit()).isEqualTo(75);
+        assertThat(why.out()).startsWith("Not now: ").contains("NO_FREE_CHUNK", "Wait: it fits at " + end);
+        assertThat(why.rows())
+                .endsWith("Preempt: releasing 1 allocation would give it n1 gpu:h100[0,1,2,3].", " cli-small");
+        assertThat(berth("why --gpus 4 --priority 0 --json")
+                        .json()
+                        .at("/preemption/reason")
+                        .isString())
+                .isTrue();
+        assertThat(berth("why --gpus 3").out()).startsWith("Never").doesNotContain("Preempt");
+        assertThat(berth("why --gpus 2").out()).startsWith("It fits now");
+    }
+
+    @Test
+    void whyAndDrainProposeMovesAndMakeNone() {
+        berth("allocate cli-a --gpus 1 --movable");
+        berth("allocate cli-b --gpus 2 -w n2");
+        long revision = server.call("GET", "/nodes").revision();
+
+        assertThat(berth("why --gpus 4").rows())
+                .containsSequence(
+                        "Move: 1 move would give it n1 gpu:h100[0,1,2,3].", " cli-a from n1 to n2 gpu:h100[2]");
+        assertThat(berth("drain n1 --plan").rows())
+                .containsExactly("1 move would empty the nodes.", " cli-a from n1 to n2 gpu:h100[2]");
+        assertThat(server.call("GET", "/nodes").revision()).isEqualTo(revision);
+    }
+
+    @Test
+    void theManualListsEveryExitCode() throws IOException {
+        assertThat(Files.readString(Path.of("docs/command-line.md")))
+                .contains(Exit.meanings().keySet().stream()
+                        .map(code -> "\n| " + code + " | ")
+                        .toList());
+    }
+
+    @Test
     void aListIsReadThroughAllItsPages() {
         server.must("POST", "/inventory", "{\"nodes\": [{\"names\": \"a+[0001-2098]\"}]}");
 
@@ -197,7 +242,7 @@ class CliTest {
 
     @Test
     void aTokenFileIsSentAsABearerAndNeverShown() throws IOException {
-        Path token = Files.writeString(directory.resolve("token"), "\uFEFFs3cret\r\n");
+        Path token = Files.writeString(directory.resolve("token"), "\uFEFF# the agent\r\ns3cret\r\n\r\n");
         berth("nodes --token-file", token);
         Files.writeString(token, "s3cret\nsecond line\n");
 
@@ -226,6 +271,8 @@ class CliTest {
         assertThat(Cli.handles(new String[] {})).isFalse();
         assertThat(Cli.handles(new String[] {"--server.port=0"})).isFalse();
         assertThat(Cli.handles(new String[] {"--help"})).isTrue();
+        assertThat(Cli.handles(new String[] {"--json", "nodes"})).isTrue();
+        assertThat(Cli.handles(new String[] {"--debug"})).isFalse();
         assertThat(Cli.handles(new String[] {"--url=" + relay.url(), "nodes"})).isTrue();
     }
 
