@@ -18,13 +18,17 @@ class ReadmeTest {
 
     @Test
     void theExampleFleetGivesTheAnswersThatTheReadmeShows() throws IOException {
-        List<Readme.Step> requests = Readme.steps().stream().filter(step -> step.command().startsWith("curl")).toList();
+        List<Readme.Step> requests = Readme.steps().stream()
+                .filter(step -> step.command().startsWith("curl"))
+                .toList();
         assertThat(requests).isNotEmpty();
         try (TestServer server = TestServer.start("--berth.import=examples/fleet")) {
             for (Readme.Step step : requests) {
                 Matcher curl = CURL.matcher(step.command());
                 assertThat(curl.matches()).as(step.command()).isTrue();
-                step.assertPrinted(server.client().call("POST", curl.group(1), curl.group(2)).text());
+                step.assertPrinted(server.client()
+                        .call("POST", curl.group(1), curl.group(2))
+                        .text());
             }
         }
     }
@@ -38,7 +42,9 @@ class ReadmeTest {
         for (Path page : pages) {
             LINK.matcher(Files.readString(page))
                     .results()
-                    .forEach(link -> assertThat(page.resolveSibling(link.group(1))).as("linked from %s", page).exists());
+                    .forEach(link -> assertThat(page.resolveSibling(link.group(1)))
+                            .as("linked from %s", page)
+                            .exists());
         }
     }
 }

@@ -20,7 +20,8 @@ class WalkThroughIT {
 
     @Test
     void itWorksFromACopyOfTheJar() throws Exception {
-        try (BerthProcess berth = BerthProcess.start(elsewhere, "--berth.import=" + Path.of("examples/fleet").toAbsolutePath())) {
+        try (BerthProcess berth = BerthProcess.start(
+                elsewhere, "--berth.import=" + Path.of("examples/fleet").toAbsolutePath())) {
             Path bin = Files.createDirectory(elsewhere.resolve("bin"));
             Files.copy(BerthProcess.JAR, bin.resolve("berth.jar"));
             Files.copy(Path.of("examples/bin/berth"), bin.resolve("berth"), StandardCopyOption.COPY_ATTRIBUTES);
@@ -31,9 +32,11 @@ class WalkThroughIT {
     @Test
     void itWorksFromAClone() throws Exception {
         Path clone = elsewhere.resolve("berth");
-        succeed(new ProcessBuilder("git", "clone", "-q", Path.of("").toAbsolutePath().toUri().toString(), clone.toString()));
+        succeed(new ProcessBuilder(
+                "git", "clone", "-q", Path.of("").toAbsolutePath().toUri().toString(), clone.toString()));
         // The linters and tests have run in this checkout already.
-        succeed(new ProcessBuilder("mvn", "-B", "-q", "-Pquick", "-Dmaven.test.skip", "package").directory(clone.toFile()));
+        succeed(new ProcessBuilder("mvn", "-B", "-q", "-Pquick", "-Dmaven.test.skip", "package")
+                .directory(clone.toFile()));
         int port = BerthProcess.freePort();
         ProcessBuilder run = new ProcessBuilder("mvn", "-B", "-Pquick", "-Dmaven.test.skip", "spring-boot:run")
                 .directory(clone.toFile())
@@ -47,7 +50,8 @@ class WalkThroughIT {
                     .atMost(Duration.ofMinutes(4))
                     .failFast(() -> !maven.isAlive())
                     .ignoreException(UncheckedIOException.class)
-                    .until(() -> client.call("GET", "/actuator/health/readiness").status() == 200);
+                    .until(() ->
+                            client.call("GET", "/actuator/health/readiness").status() == 200);
             Path bin = Files.createDirectory(elsewhere.resolve("bin"));
             Files.createSymbolicLink(bin.resolve("berth"), clone.resolve("examples/bin/berth"));
             walk(bin, port);

@@ -23,7 +23,8 @@ final class BenchServer implements AutoCloseable {
 
     BenchServer(Path home, String... settings) throws IOException {
         List<String> command = new ArrayList<>(List.of(JDK.resolve("java").toString(), "-Xms1g", "-Xmx1g"));
-        command.addAll(List.of("-jar", Path.of("target/bench/berth.jar").toAbsolutePath().toString()));
+        command.addAll(List.of(
+                "-jar", Path.of("target/bench/berth.jar").toAbsolutePath().toString()));
         command.addAll(List.of("--server.port=" + port, "--berth.data-dir=data"));
         command.addAll(List.of(settings));
         launcher = new ProcessBuilder(command)
@@ -46,20 +47,26 @@ final class BenchServer implements AutoCloseable {
 
     /** The sum of the samples whose lines start with this text. */
     double metric(String start) {
-        return client.call("GET", "/actuator/prometheus").text().lines()
+        return client.call("GET", "/actuator/prometheus")
+                .text()
+                .lines()
                 .filter(line -> line.startsWith(start))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
                 .sum();
     }
 
     double liveHeapMib() throws IOException, InterruptedException {
-        new ProcessBuilder(JDK.resolve("jcmd").toString(), Long.toString(process.pid()), "GC.run").start().waitFor();
+        new ProcessBuilder(JDK.resolve("jcmd").toString(), Long.toString(process.pid()), "GC.run")
+                .start()
+                .waitFor();
         return metric("jvm_gc_live_data_size_bytes") / (1 << 20);
     }
 
     /** A rate counts only if it is made of real answers. */
     void requireNoFailures() {
-        client.call("GET", "/actuator/prometheus").text().lines()
+        client.call("GET", "/actuator/prometheus")
+                .text()
+                .lines()
                 .filter(line -> line.startsWith("http_server_requests_seconds_count") && !line.contains("/actuator"))
                 .filter(line -> line.contains("status=\"5") || line.contains("status=\"400"))
                 .findAny()

@@ -41,12 +41,15 @@ public final class OpenStackBench {
     }
 
     private static void print(String load, Result theirs, Result ours) {
-        System.out.printf("%s: %.0f times%n  Placement %s%n  Berth     %s%n", load, ours.perSecond() / theirs.perSecond(), theirs, ours);
+        System.out.printf(
+                "%s: %.0f times%n  Placement %s%n  Berth     %s%n",
+                load, ours.perSecond() / theirs.perSecond(), theirs, ours);
     }
 
     private static Rates berth(Path scratch, PostgresServer postgres) throws IOException {
         String url = "--spring.datasource.url=" + postgres.url(postgres.createDatabase());
-        try (BenchServer server = new BenchServer(scratch.resolve("berth"), url, "--spring.datasource.username=" + PostgresServer.USER)) {
+        try (BenchServer server =
+                new BenchServer(scratch.resolve("berth"), url, "--spring.datasource.username=" + PostgresServer.USER)) {
             server.start();
             Workload workload = new Workload(NODES);
             server.client.must("POST", "/inventory", workload.inventory());
@@ -71,10 +74,13 @@ public final class OpenStackBench {
                 auth_strategy = noauth2
                 [placement_database]
                 connection = postgresql+psycopg2://%s@127.0.0.1:%d/%s
-                """.formatted(PostgresServer.USER, postgres.port(), postgres.createDatabase()));
-        launch(scratch, "placement-manage", "--config-file", config.toString(), "db", "sync").waitFor();
+                """.formatted(
+                        PostgresServer.USER, postgres.port(), postgres.createDatabase()));
+        launch(scratch, "placement-manage", "--config-file", config.toString(), "db", "sync")
+                .waitFor();
         int port = BerthProcess.freePort();
-        Process gunicorn = launch(scratch, "gunicorn", "-b", "127.0.0.1:" + port, "-w", "2", "placement.wsgi:init_application()");
+        Process gunicorn =
+                launch(scratch, "gunicorn", "-b", "127.0.0.1:" + port, "-w", "2", "placement.wsgi:init_application()");
         try {
             register("http://127.0.0.1:" + port);
             // More connections would only queue for its two workers.
@@ -89,7 +95,8 @@ public final class OpenStackBench {
     private static Process launch(Path scratch, String... command) throws IOException {
         ProcessBuilder launcher = new ProcessBuilder(command)
                 .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(scratch.resolve("placement.log").toFile()));
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        scratch.resolve("placement.log").toFile()));
         launcher.environment().put("OS_PLACEMENT_CONFIG_DIR", scratch.toString());
         return launcher.start();
     }
@@ -101,10 +108,15 @@ public final class OpenStackBench {
                 .ignoreException(UncheckedIOException.class)
                 .until(() -> client.call("GET", "/").status() == 200);
         for (int node = 0; node < NODES; node++) {
-            send(client, "POST", url + "/resource_providers", "{\"name\": \"n%d\", \"uuid\": \"%s\"}".formatted(node, provider(node)));
+            send(
+                    client,
+                    "POST",
+                    url + "/resource_providers",
+                    "{\"name\": \"n%d\", \"uuid\": \"%s\"}".formatted(node, provider(node)));
             send(client, "PUT", url + "/resource_providers/" + provider(node) + "/inventories", """
                     {"resource_provider_generation": 0, "inventories": {"PGPU": {"total": %d},
-                     "VCPU": {"total": 96}, "MEMORY_MB": {"total": 1048576}}}""".formatted(Workload.gpusOn(node)));
+                     "VCPU": {"total": 96}, "MEMORY_MB": {"total": 1048576}}}""".formatted(
+                            Workload.gpusOn(node)));
         }
     }
 
@@ -123,7 +135,11 @@ public final class OpenStackBench {
 
     private static List<Call> candidateQueries() {
         return List.of(1, 2, 4, 8).stream()
-                .map(gpus -> new Call("GET", "/allocation_candidates?limit=10&resources=PGPU:%d,VCPU:%d,MEMORY_MB:%d".formatted(gpus, 8 * gpus, 32_768 * gpus), ""))
+                .map(gpus -> new Call(
+                        "GET",
+                        "/allocation_candidates?limit=10&resources=PGPU:%d,VCPU:%d,MEMORY_MB:%d"
+                                .formatted(gpus, 8 * gpus, 32_768 * gpus),
+                        ""))
                 .toList();
     }
 
@@ -132,10 +148,10 @@ public final class OpenStackBench {
         Random random = new Random(1);
         List<Call> calls = new ArrayList<>();
         for (int node = 0; node < NODES; node++) {
-            calls.add(new Call("PUT", "/allocations/" + UUID + "NEW", """
+            calls.add(new Call(
+                    "PUT", "/allocations/" + UUID + "NEW", """
                     {"allocations": {"%s": {"resources": {"PGPU": %d, "VCPU": 8, "MEMORY_MB": 32768}}}, \
-                    "project_id": "p", "user_id": "u", "consumer_type": "JOB", "consumer_generation": null}"""
-                    .formatted(provider(node), 1 + random.nextInt(2))));
+                    "project_id": "p", "user_id": "u", "consumer_type": "JOB", "consumer_generation": null}""".formatted(provider(node), 1 + random.nextInt(2))));
             calls.add(new Call("DELETE", "/allocations/" + UUID + "OLD", ""));
         }
         return calls;

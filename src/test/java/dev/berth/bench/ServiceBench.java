@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
 import org.apache.commons.io.FileUtils;
 
 /**
@@ -31,8 +30,12 @@ public final class ServiceBench {
             results.add(measure(scratch.resolve(size), Integer.parseInt(size)));
         }
         System.out.printf("%nCost at %s nodes over cost at %s%n", sizes.get(sizes.size() - 1), sizes.get(0));
-        results.get(0).forEach((load, small) -> System.out.printf(
-                "  %-24s %.2f%n", load, small.perSecond() / results.get(results.size() - 1).get(load).perSecond()));
+        results.get(0)
+                .forEach((load, small) -> System.out.printf(
+                        "  %-24s %.2f%n",
+                        load,
+                        small.perSecond()
+                                / results.get(results.size() - 1).get(load).perSecond()));
         FileUtils.deleteDirectory(scratch.toFile());
     }
 
@@ -52,9 +55,11 @@ public final class ServiceBench {
             Map<String, Result> rates = rates(server, wrk, loads);
             server.requireNoFailures();
             rates.forEach((load, result) -> System.out.printf(
-                    "  %-24s %s  %4.0f%% of the probe%n", load, result, 100 * result.perSecond() / rates.get(FLOOR).perSecond()));
+                    "  %-24s %s  %4.0f%% of the probe%n",
+                    load, result, 100 * result.perSecond() / rates.get(FLOOR).perSecond()));
             System.out.printf(
-                    "  %,.0f allocations; live heap %.0f MiB (empty: %.0f)%n", server.metric("berth_allocations{"), server.liveHeapMib(), emptyHeap);
+                    "  %,.0f allocations; live heap %.0f MiB (empty: %.0f)%n",
+                    server.metric("berth_allocations{"), server.liveHeapMib(), emptyHeap);
             server.stop();
             System.out.printf("  restart %.1f s (empty: %.1f)%n", server.start(), emptyStart);
             return rates;
@@ -64,7 +69,11 @@ public final class ServiceBench {
     private static Map<String, List<Call>> loads(Workload workload) {
         Map<String, List<Call>> loads = new LinkedHashMap<>();
         loads.put(FLOOR, List.of(new Call("GET", "/actuator/health/liveness", "")));
-        loads.put("select", workload.select().stream().filter(call -> call.method().equals("POST")).toList());
+        loads.put(
+                "select",
+                workload.select().stream()
+                        .filter(call -> call.method().equals("POST"))
+                        .toList());
         loads.put("select among writes", workload.select());
         loads.put("allocate and release", workload.allocateAndRelease());
         loads.put("place one node", workload.placeOne());
@@ -82,26 +91,30 @@ public final class ServiceBench {
         }
         for (int serial = 0; revision(server) < last; ) {
             for (Call call : workload.filling()) {
-                if (server.client.call("PUT", "/allocations/seed-" + serial++, call.body()).revision() >= last) {
+                if (server.client
+                                .call("PUT", "/allocations/seed-" + serial++, call.body())
+                                .revision()
+                        >= last) {
                     break;
                 }
             }
         }
-        
     }
 
     private static long revision(BenchServer server) {
         return server.client.call("GET", "/topologies/none").revision();
     }
 
-    private static Map<String, Result> rates(BenchServer server, Wrk wrk, Map<String, List<Call>> loads) throws IOException {
+    private static Map<String, Result> rates(BenchServer server, Wrk wrk, Map<String, List<Call>> loads)
+            throws IOException {
         Map<String, List<Result>> runs = new LinkedHashMap<>();
         for (int round = -1; round < ROUNDS; round++) {
             for (Map.Entry<String, List<Call>> load : loads.entrySet()) {
                 Result result = wrk.run(load.getValue(), round < 0 ? 4 : 2);
                 server.client.must("POST", "/reconcile", Workload.releaseLeftovers(revision(server)));
                 if (round >= 0) {
-                    runs.computeIfAbsent(load.getKey(), name -> new ArrayList<>()).add(result);
+                    runs.computeIfAbsent(load.getKey(), name -> new ArrayList<>())
+                            .add(result);
                 }
             }
         }

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /** A mixed fleet in racks of 16, and the calls that the service benchmarks put to it. */
 final class Workload {
     private static final String LOAD = "load";
- private static final int RACK = 16;
+    private static final int RACK = 16;
     private static final int RACKS_PER_SWITCH = 32;
     private static final int CASES = 2048;
     private static final int READS_PER_WRITE = 32;
@@ -33,15 +33,19 @@ final class Workload {
     }
 
     String inventory() {
-        return "{\"nodes\": [" + eachRack(rack -> {
-            Make make = MAKES.get(rack % MAKES.size());
-            List<Integer> sizes = IntStream.of(1, 2, 4, 8).filter(size -> size <= make.gpus).boxed().toList();
-            return """
+        return "{\"nodes\": ["
+                + eachRack(rack -> {
+                    Make make = MAKES.get(rack % MAKES.size());
+                    List<Integer> sizes = IntStream.of(1, 2, 4, 8)
+                            .filter(size -> size <= make.gpus)
+                            .boxed()
+                            .toList();
+                    return """
                     {"names": "%s", "sockets": 2, "coresPerSocket": 48, "memoryMib": 1048576, "weight": %d,
                      "labels": {"zone": "z%d", "rack": "r%d"},
-                     "resources": [{"name": "gpu", "type": "%s", "count": %d, "chunkSizes": %s}]}"""
-                    .formatted(rackNodes(rack), make.weight, rack % 3, rack, make.type, make.gpus, sizes);
-        }) + "]}";
+                     "resources": [{"name": "gpu", "type": "%s", "count": %d, "chunkSizes": %s}]}""".formatted(rackNodes(rack), make.weight, rack % 3, rack, make.type, make.gpus, sizes);
+                })
+                + "]}";
     }
 
     String tree() {
@@ -51,7 +55,8 @@ final class Workload {
             int last = Math.min(racks(), (at + 1) * RACKS_PER_SWITCH) - 1;
             all.append(",{\"name\": \"s%d\", \"children\": \"r[%d-%d]\"}".formatted(at, at * RACKS_PER_SWITCH, last));
         }
-        return "{\"tree\": {\"switches\": [%s, {\"name\": \"top\", \"children\": \"s[0-%d]\"}]}}".formatted(all, switches - 1);
+        return "{\"tree\": {\"switches\": [%s, {\"name\": \"top\", \"children\": \"s[0-%d]\"}]}}"
+                .formatted(all, switches - 1);
     }
 
     String blocks() {
@@ -61,7 +66,9 @@ final class Workload {
     /** Small jobs on nodes drawn at random; two for each node leave the fleet about half busy. */
     List<Call> filling() {
         return IntStream.range(0, Math.min(nodes, 15_000))
-                .mapToObj(i -> hold("filling", "\"requiredNodes\": [\"n" + random.nextInt(nodes) + "\"], " + job(1 + random.nextInt(2))))
+                .mapToObj(i -> hold(
+                        "filling",
+                        "\"requiredNodes\": [\"n" + random.nextInt(nodes) + "\"], " + job(1 + random.nextInt(2))))
                 .toList();
     }
 
@@ -75,11 +82,15 @@ final class Workload {
     }
 
     List<Call> select() {
-        return reads("/chunks/select", i -> "{\"node\": \"n%d\", \"request\": {%s}}".formatted(random.nextInt(nodes), gpus(anySize(), false)));
+        return reads(
+                "/chunks/select",
+                i -> "{\"node\": \"n%d\", \"request\": {%s}}".formatted(random.nextInt(nodes), gpus(anySize(), false)));
     }
 
     List<Call> filter() {
-        return reads("/chunks/filter", i -> "{\"limit\": 10, \"request\": {" + labels() + gpus(anySize(), i % 3 == 0) + "}}");
+        return reads(
+                "/chunks/filter",
+                i -> "{\"limit\": 10, \"request\": {" + labels() + gpus(anySize(), i % 3 == 0) + "}}");
     }
 
     List<Call> placeOne() {
@@ -88,8 +99,13 @@ final class Workload {
 
     /** Every fourth job wants whole GPU nodes, of which a small fleet has too few. */
     List<Call> place64(String topology) {
-        return reads("/placements", i -> "{\"request\": {\"minNodes\": 64, \"topology\": \"%s\", %s%s}}"
-                .formatted(topology, labels(), i % 4 == 0 ? job(8) : "\"cpusPerNode\": " + (4 + random.nextInt(44))));
+        return reads(
+                "/placements",
+                i -> "{\"request\": {\"minNodes\": 64, \"topology\": \"%s\", %s%s}}"
+                        .formatted(
+                                topology,
+                                labels(),
+                                i % 4 == 0 ? job(8) : "\"cpusPerNode\": " + (4 + random.nextInt(44))));
     }
 
     /** The writes among the reads take a job and give it back, so the fleet stays as it is. */
@@ -98,7 +114,10 @@ final class Workload {
         for (int i = 1; i <= CASES; i++) {
             calls.add(new Call("POST", path, body.apply(i)));
             if (i % READS_PER_WRITE == 0) {
-                calls.add(i % (2 * READS_PER_WRITE) == 0 ? new Call("DELETE", "/allocations/job-OLD", "") : hold(LOAD, job(1)));
+                calls.add(
+                        i % (2 * READS_PER_WRITE) == 0
+                                ? new Call("DELETE", "/allocations/job-OLD", "")
+                                : hold(LOAD, job(1)));
             }
         }
         return calls;
@@ -110,12 +129,16 @@ final class Workload {
     }
 
     private static Call hold(String owner, String request) {
-        return new Call("PUT", "/allocations/job-NEW", "{\"owner\": \"%s\", \"request\": {%s}}".formatted(owner, request));
+        return new Call(
+                "PUT", "/allocations/job-NEW", "{\"owner\": \"%s\", \"request\": {%s}}".formatted(owner, request));
     }
 
     private String job(int gpus) {
         return "%s, \"cpusPerNode\": %d, \"memoryMibPerNode\": %d"
-                .formatted(gpus(gpus, gpus > 2 && random.nextBoolean()), gpus * (2 + random.nextInt(10)), gpus * (8_192 + random.nextInt(65_536)));
+                .formatted(
+                        gpus(gpus, gpus > 2 && random.nextBoolean()),
+                        gpus * (2 + random.nextInt(10)),
+                        gpus * (8_192 + random.nextInt(65_536)));
     }
 
     private String gpus(int count, boolean typed) {

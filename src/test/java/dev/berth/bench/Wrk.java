@@ -21,13 +21,21 @@ final class Wrk {
     /** What one run measured; {@code refused} is the share of answers with a status of 400 or more. */
     record Result(double perSecond, double p50Millis, double p99Millis, double refused) {
         static Result median(List<Result> runs) {
-            return runs.stream().sorted(Comparator.comparingDouble(Result::perSecond)).toList().get(runs.size() / 2);
+            return runs.stream()
+                    .sorted(Comparator.comparingDouble(Result::perSecond))
+                    .toList()
+                    .get(runs.size() / 2);
         }
 
         @Override
         public String toString() {
             return String.format(
-                    Locale.ROOT, "%,9.1f/s  p50 %7.2f ms  p99 %7.2f ms  refused %3.0f%%", perSecond, p50Millis, p99Millis, 100 * refused);
+                    Locale.ROOT,
+                    "%,9.1f/s  p50 %7.2f ms  p99 %7.2f ms  refused %3.0f%%",
+                    perSecond,
+                    p50Millis,
+                    p99Millis,
+                    100 * refused);
         }
     }
 
@@ -46,14 +54,20 @@ final class Wrk {
 
     Result run(List<Call> calls, int seconds) throws IOException {
         Path file = scratch.resolve("requests.tsv");
-        Files.write(file, calls.stream().map(call -> call.method + "\t" + call.path + "\t" + call.body).toList());
+        Files.write(
+                file,
+                calls.stream()
+                        .map(call -> call.method + "\t" + call.path + "\t" + call.body)
+                        .toList());
         firstId += IDS_PER_RUN;
-        List<String> command = new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d" + seconds, "--timeout", "30"));
+        List<String> command =
+                new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d" + seconds, "--timeout", "30"));
         headers.forEach(header -> command.addAll(List.of("-H", header)));
         command.addAll(List.of("-s", SCRIPT, url, "--", file.toString(), Long.toString(firstId)));
         Process wrk = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(wrk.getInputStream().readAllBytes(), UTF_8);
-        String[] result = output.substring(Math.max(0, output.indexOf("RESULT"))).strip().split(" ", -1);
+        String[] result =
+                output.substring(Math.max(0, output.indexOf("RESULT"))).strip().split(" ", -1);
         if (!result[0].equals("RESULT") || !result[5].equals("0")) {
             throw new IllegalStateException("wrk failed or lost connections:\n" + output);
         }
