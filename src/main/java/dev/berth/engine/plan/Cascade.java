@@ -2,13 +2,17 @@ package dev.berth.engine.plan;
 
 import dev.berth.cluster.Allocation;
 import dev.berth.cluster.Cluster;
-import dev.berth.cluster.Placement;
+import dev.berth.cluster.Node;
 import dev.berth.cluster.Request;
+import dev.berth.engine.place.NodeNeed;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
@@ -24,10 +28,14 @@ final class Cascade {
     /** More than the devices that are released, so that they only break ties. */
     private static final long MOVE_PRICE = 1 << 24;
 
+    /** On a fleet of more nodes than this, like movers work through one survey's sites instead of each making its own. */
+    private static final int SURVEYED_AFRESH = 200;
+
     private final Predicate<Allocation> movable;
     private final Steps steps;
     private final Queue<Mover> homeless = new PriorityQueue<>(Mover.LARGEST_FIRST);
     private final Set<String> displaced = new HashSet<>();
+    private final Map<Request, Iterator<Site>> leads = new HashMap<>();
     private @Nullable Mover firstInTrouble;
 
     Cascade(Predicate<Allocation> movable, Steps steps) {
@@ -44,20 +52,21 @@ final class Cascade {
         Arrangement arrangement = start;
         while (!homeless.isEmpty()) {
             Mover mover = homeless.remove();
-            Placement placement = mover.place(arrangement.cluster(), steps);
-            if (placement == null) {
+            Mover.Attempt attempt = mover.attempt(arrangement.cluster(), steps);
+            // A pinned mover may need room made for each of its shares.
+            for (int rooms = 0; attempt.unmet() != null; rooms++) {
                 firstInTrouble = firstInTrouble != null || given.contains(mover.id()) ? firstInTrouble : mover;
-                boolean mayGoOn = !steps.areSpent() || arrangement.settled().isEmpty();
-                List<Mover> others = mayGoOn ? inTheWayOf(mover, arrangement.cluster()) : List.of();
-                arrangement = arrangement.releasing(others);
-                placement = mover.place(arrangement.cluster(), steps);
-                if (placement == null) {
+                boolean mayGoOn = rooms < mover.nodeCount() && (!steps.areSpent() || displaced.size() == given.size());
+                List<Mover> others = mayGoOn ? inTheWayOf(mover, attempt.unmet(), arrangement.cluster()) : List.of();
+                if (others.isEmpty()) {
                     return null;
                 }
                 others.forEach(other -> displaced.add(other.id()));
                 homeless.addAll(others);
+                arrangement = arrangement.releasing(others);
+                attempt = mover.attempt(arrangement.cluster(), steps);
             }
-            arrangement = arrangement.settling(mover, placement);
+            arrangement = arrangement.settling(mover, Objects.requireNonNull(attempt.placement()));
         }
         return arrangement;
     }
@@ -68,28 +77,54 @@ final class Cascade {
         return firstInTrouble;
     }
 
-    private List<Mover> inTheWayOf(Mover mover, Cluster cluster) {
-        Request request = mover.request();
-        if (request == null) {
-            return List.of();
+    private List<Mover> inTheWayOf(Mover mover, Request request, Cluster cluster) {
+        Predicate<Allocation> smaller = other -> Mover.BY_SIZE.compare(new Mover(other), mover) < 0;
+        Request kind =
+                request.toBuilder().expectedEnd(null).excludedNodes(Set.of()).build();
+        NodeNeed need = NodeNeed.of(cluster, request);
+        Iterator<Site> known = leads.getOrDefault(kind, Collections.emptyIterator());
+        while (known.hasNext()) {
+            Site site = known.next();
+            List<Allocation> holders = site.cheapest().released();
+            if (holders.stream().allMatch(smaller) && stillOpens(cluster.knownNode(site.node()), holders, need)) {
+                return holders.stream().map(Mover::new).toList();
+            }
         }
+        ClearingSearch search = survey(request, cluster, smaller);
+        if (cluster.nodeCount() > SURVEYED_AFRESH && need.maxNodes() == 1) {
+            leads.put(kind, search.sites().iterator());
+        }
+        Clearing clearing = search.guess().best();
+        return clearing == null
+                ? List.of()
+                : clearing.released().stream().map(Mover::new).toList();
+    }
+
+    private boolean stillOpens(Node node, List<Allocation> holders, NodeNeed need) {
+        steps.spend(1);
+        Node rest = node;
+        for (Allocation holder : holders) {
+            if (displaced.contains(holder.id())) {
+                return false;
+            }
+            rest = rest.without(holder.id());
+        }
+        return need.couldUse(rest) && need.fits(rest);
+    }
+
+    /** Displacing one that has no place either takes at least two moves. */
+    private ClearingSearch survey(Request request, Cluster cluster, Predicate<Allocation> smaller) {
         Map<List<Request>, Boolean> hasPlaceByKind = new HashMap<>();
         Map<String, Boolean> hasPlaceById = new HashMap<>();
         Predicate<Allocation> hasPlace = other -> hasPlaceById.computeIfAbsent(
                 other.id(),
                 id -> hasPlaceByKind.computeIfAbsent(
                         new Mover(other).kind(), kind -> new Mover(other).place(cluster, steps) != null));
-        Predicate<Allocation> displaceable = other -> !displaced.contains(other.id())
-                && movable.test(other)
-                && (Mover.BY_SIZE.compare(new Mover(other), mover) < 0 || hasPlace.test(other));
-        Clearing clearing = new ClearingSearch(
-                        Trial.of(new Trial.Subject(cluster, request, steps), cluster),
-                        displaceable,
-                        other -> MOVE_PRICE * (hasPlace.test(other) ? 1 : 2) + Preemption.devicesOf(other))
-                .guess()
-                .best();
-        return clearing == null
-                ? List.of()
-                : clearing.released().stream().map(Mover::new).toList();
+        Predicate<Allocation> displaceable = other ->
+                !displaced.contains(other.id()) && movable.test(other) && (smaller.test(other) || hasPlace.test(other));
+        return new ClearingSearch(
+                Trial.of(new Trial.Subject(cluster, request, steps), cluster),
+                displaceable,
+                other -> MOVE_PRICE * (hasPlace.test(other) ? 1 : 2) + Preemption.devicesOf(other));
     }
 }

@@ -62,6 +62,11 @@ final class ClearingSearch {
         return best;
     }
 
+    /** The cheapest first. */
+    List<Site> sites() {
+        return sites.all();
+    }
+
     ClearingSearch guess() {
         for (Supplier<List<Site>> order : SiteOrders.of(start, sites.all())) {
             List<List<Allocation>> releases =

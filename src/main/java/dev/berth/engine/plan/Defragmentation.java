@@ -85,7 +85,7 @@ public final class Defragmentation {
             return Outcome.refused(whatIsInTheWay(start, now));
         }
         // The clearing only bounds the moves from below, so proving it must not eat the steps that find them.
-        long reserved = Math.max(0, steps.left() * 3 / 4);
+        long reserved = Math.max(0, steps.left() * 9 / 10);
         steps.spend(reserved);
         int fewest = search.prove()
                 ? Objects.requireNonNull(search.best()).released().size()

@@ -45,7 +45,7 @@ final class MoveSearch {
         }
         List<Allocation> others =
                 start.cluster().allocations().values().stream().filter(movable).toList();
-        Repacking repacking = new Repacking(before, start, homeless, others, steps);
+        Repacking repacking = new Repacking(before, start, homeless, others, steps.share(5));
         List<Move> fewer = repacking.fewest(fewestOthers, quick == null ? others.size() : quick.size() - leaving - 1);
         boolean atTheBound = fewer != null && fewer.size() <= leaving + fewestOthers;
         return new Result(fewer != null ? fewer : quick, atTheBound || repacking.wasExhaustive());

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * as it has. A pinned one goes node by node, each share to the same types and counts.
  */
 record Mover(Allocation allocation) {
+    /** Either its new place, or the request, for all or one share of it, that found no room. */
+    record Attempt(@Nullable Placement placement, @Nullable Request unmet) {}
+
     /** By what it holds of one node. The large go first, as the small can use what they leave. */
     static final Comparator<Mover> BY_SIZE = Comparator.comparing(
             Mover::firstShare,
@@ -69,20 +72,24 @@ record Mover(Allocation allocation) {
     /** Where it would go in this snapshot as it is; absent if nowhere. */
     @Nullable
     Placement place(Cluster cluster, Steps steps) {
+        return attempt(cluster, steps).placement();
+    }
+
+    Attempt attempt(Cluster cluster, Steps steps) {
         steps.spendOnShares(2L * nodeCount());
         Request whole = request();
         if (whole == null || allocation.claim().request() == null) {
             return placeShares(cluster);
         }
         Outcome<Placement> placed = Placer.place(cluster, whole);
-        return placed.isGranted() ? placed.value() : null;
+        return placed.isGranted() ? new Attempt(placed.value(), null) : new Attempt(null, whole);
     }
 
     Cluster settle(Cluster cluster, Placement placement) {
         return cluster.apply(new Change.AllocationStored(allocation.withPlacement(placement)));
     }
 
-    private @Nullable Placement placeShares(Cluster cluster) {
+    private Attempt placeShares(Cluster cluster) {
         List<Share> shares = new ArrayList<>();
         Set<String> taken = new HashSet<>();
         List<Share> old = allocation.placement().shares();
@@ -91,12 +98,12 @@ record Mover(Allocation allocation) {
         for (Share share : old) {
             Share placed = staying.contains(share.node()) ? share : placeLike(cluster, share, taken);
             if (placed == null) {
-                return null;
+                return new Attempt(null, requestFor(share).excludedNodes(taken).build());
             }
             taken.add(placed.node());
             shares.add(placed);
         }
-        return new Placement(shares);
+        return new Attempt(new Placement(shares), null);
     }
 
     private boolean canStay(Cluster cluster, Share share) {

@@ -24,6 +24,11 @@ final class Steps {
         spend(PER_SHARE * shares);
     }
 
+    /** One of so many equal parts of what is left, for a last search that is not worth it all. */
+    Steps share(int parts) {
+        return new Steps(left / parts);
+    }
+
     long left() {
         return left;
     }

@@ -12,6 +12,7 @@ import dev.berth.Fleet;
 import dev.berth.cluster.Chunking;
 import dev.berth.cluster.Cluster;
 import dev.berth.cluster.DeviceGroup;
+import dev.berth.cluster.HostList;
 import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Request;
@@ -61,7 +62,8 @@ class DefragmentationTest {
     void aSearchThatIsCutShortClaimsNothingFalse(@ForAll long seed) {
         ChunkPuzzle puzzle = new ChunkPuzzle(seed);
 
-        Outcome<MovePlan> plan = Defragmentation.plan(puzzle.cluster(), puzzle.newcomer.request(), new Steps(150));
+        Outcome<MovePlan> plan =
+                Defragmentation.plan(puzzle.cluster(), puzzle.newcomer.request(), new Steps(Math.floorMod(seed, 2000)));
 
         if (plan.isGranted() ? plan.value().minimal() : !plan.refusal().reason().equals("SEARCH_LIMIT")) {
             assertThat(moveCount(plan)).isEqualTo(puzzle.fewestMovesForTheNewcomer());
@@ -192,6 +194,27 @@ class DefragmentationTest {
 
         assertThat(plan.moves()).hasSize(3);
         assertThat(plan.minimal()).isFalse();
+    }
+
+    @Test
+    void roomIsMadeForEveryShareOfAWideAllocationOnALargeFleet() {
+        Holders holders = Holders.on(eights("n[1-3000]")).movable(true);
+        for (int node = 101; node <= 3000; node++) {
+            holders = holders.pinned("one" + node, "n" + node, 0);
+        }
+        List<String> nodes = HostList.expand("n[1-100]");
+        Cluster cluster = holders.pinned(
+                        "wide",
+                        nodes.stream()
+                                .map(node -> pin(node, 0, 1, 2, 3, 4, 5, 6, 7))
+                                .toList())
+                .cluster();
+
+        MovePlan plan = Defragmentation.empty(cluster, nodes).value();
+
+        assertThat(plan.moves()).hasSize(101);
+        assertThat(carryOut(cluster, plan).allocation("wide").placement().nodes())
+                .doesNotContainAnyElementsOf(nodes);
     }
 
     private static OptionalInt moveCount(Outcome<MovePlan> plan) {
