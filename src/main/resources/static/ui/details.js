@@ -1,0 +1,142 @@
+/** @import { Allocation, NodeDetails, Outcome, Resource, Share } from "./wire.js" */
+/** @import { Child } from "./dom.js" */
+import { byId, element, fill } from "./dom.js";
+import { facts, link, links, shareList } from "./parts.js";
+import { call, pathOf } from "./server.js";
+import { kind, number, time } from "./text.js";
+
+/** @typedef {{collection: "nodes" | "allocations", id: string}} Subject */
+
+/** The panel that shows one node or allocation. */
+export class Details {
+  #panel = byId("details", HTMLElement);
+  /** @type {Subject | undefined} */
+  #subject;
+  #shown = "";
+  #onShares;
+  #onClose;
+
+  /**
+   * @param {(shares: Share[] | undefined) => void} onShares told what the open allocation holds
+   * @param {() => void} onClose
+   */
+  constructor(onShares, onClose) {
+    this.#onShares = onShares;
+    this.#onClose = onClose;
+  }
+
+  /**
+   * Resolves to the shares of an allocation, if it is one.
+   *
+   * @param {Subject} subject
+   */
+  async open(subject) {
+    this.#subject = subject;
+    this.#shown = "";
+    const shares = await this.refresh();
+    this.#panel.focus();
+    return shares;
+  }
+
+  close() {
+    if (this.#subject) {
+      this.#subject = undefined;
+      this.#panel.hidden = true;
+      this.#onShares(undefined);
+      this.#onClose();
+    }
+  }
+
+  /** The panel is built anew only if its subject has changed, or it would lose the keyboard's place. */
+  async refresh() {
+    const subject = this.#subject;
+    if (!subject) {
+      return undefined;
+    }
+    /** @type {Outcome<NodeDetails | Allocation>} */
+    const { value, problem } = await call(pathOf(subject.collection, subject.id));
+    const text = JSON.stringify(value ?? problem);
+    if (subject !== this.#subject || text === this.#shown) {
+      return undefined;
+    }
+    this.#shown = text;
+    const hadFocus = this.#panel.contains(document.activeElement);
+    const isNode = subject.collection === "nodes";
+    fill(this.#panel,
+      element("div", { className: "heading" },
+        element("h2", {}, subject.id, value && element("small", {}, isNode ? "node" : "allocation")),
+        element("button", { type: "button", onclick: () => this.close(), ariaKeyShortcuts: "Escape" }, "Close")),
+      ...(!value ? [element("p", {}, problem.detail)] : "labels" in value ? nodeParts(value) : allocationParts(value)));
+    this.#panel.hidden = false;
+    if (hadFocus) {
+      this.#panel.focus({ preventScroll: true });
+    }
+    const shares = value && "nodes" in value ? value.nodes : undefined;
+    this.#onShares(shares);
+    return shares;
+  }
+}
+
+/**
+ * @param {NodeDetails} node
+ * @returns {Child[]}
+ */
+function nodeParts(node) {
+  const labels = Object.entries(node.labels);
+  return [
+    facts([
+      ["Status", node.reason ? `${node.status}: ${node.reason}` : node.status],
+      ["Cores", node.coresPerSocket !== undefined && freeOf(node.freeCores, node.sockets * node.coresPerSocket)],
+      ["Memory, MiB", node.memoryMib !== undefined && freeOf(node.freeMemoryMib, node.memoryMib)],
+      ["Allocations", node.allocations.length > 0 && links("allocations", node.allocations)],
+      ...node.warnings.map(({ message }) => /** @type {[string, Child]} */ (["Warning", message])),
+    ]),
+    ...node.resources.flatMap(resourceParts),
+    labels.length > 0 && element("h3", {}, "Labels"),
+    facts(labels),
+  ];
+}
+
+/**
+ * @param {Resource} resource
+ * @returns {Child[]}
+ */
+function resourceParts(resource) {
+  const chunks = resource.chunkSizes;
+  return [
+    element("h3", {}, kind(resource), element("small", {}, freeOf(resource.free, resource.count))),
+    chunks && element("p", { className: "muted" },
+      `Chunks of ${chunks.join(", ")}; the largest free one holds ${resource.largestFreeChunk}.`),
+    element("table", {}, ...resource.devices.map(({ index, allocation, healthy, reason }) =>
+      element("tr", {},
+        element("th", { scope: "row" }, `${resource.name} ${index}`),
+        element("td", {}, allocation ? link("allocations", allocation) : healthy && "free",
+          !healthy && ` ✕ unhealthy${reason ? `: ${reason}` : ""}`)))),
+  ];
+}
+
+/**
+ * @param {Allocation} allocation
+ * @returns {Child[]}
+ */
+function allocationParts(allocation) {
+  const end = allocation.request?.expectedEnd;
+  return [
+    facts([
+      ["State", allocation.degraded ? `${allocation.state}, with a failed device` : allocation.state],
+      ["Owner", allocation.owner],
+      ["Priority", String(allocation.priority)],
+      ["Placed", `${allocation.request ? "by Berth" : "elsewhere (pinned)"}, ${allocation.movable ? "" : "not "}movable`],
+      ["Since", time(allocation.createdAt)],
+      ["Expected end", end && time(end)],
+      ["Lease ends", allocation.leaseEnd && time(allocation.leaseEnd)],
+    ]),
+    element("div", { className: "note" }, shareList(allocation.nodes)),
+  ];
+}
+
+/**
+ * @param {number | undefined} free
+ * @param {number} total
+ */
+const freeOf = (free, total) => `${number(free ?? 0)} of ${number(total)} free`;

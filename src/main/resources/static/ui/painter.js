@@ -1,0 +1,163 @@
+/** @import { Card, Cell, Layout, Spot } from "./layout.js" */
+/** @import { Overlay } from "./overlay.js" */
+import { GLYPHS, currentTheme, drawDevice } from "./glyphs.js";
+import { census } from "./legend.js";
+import { number } from "./text.js";
+
+/** @type {WeakMap<Card["section"], number>} */
+const freeBySection = new WeakMap();
+
+/** Draws one frame of the map, and of it only what is in view. */
+export class Painter {
+  #theme = currentTheme();
+  #pen;
+  #layout;
+  #overlay;
+
+  /**
+   * @param {CanvasRenderingContext2D} pen
+   * @param {Layout} layout
+   * @param {Overlay} overlay
+   */
+  constructor(pen, layout, overlay) {
+    this.#pen = pen;
+    this.#layout = layout;
+    this.#overlay = overlay;
+  }
+
+  /**
+   * @param {number} top
+   * @param {number} bottom
+   * @param {Spot | undefined} cursor
+   */
+  paint(top, bottom, cursor) {
+    const layout = this.#layout;
+    this.#pen.translate(0, -Math.round(top));
+    this.#pen.textBaseline = "top";
+    for (const card of layout.cards.filter(({ y, height }) => y < bottom && y + height > top)) {
+      this.#card(card);
+      const firstRow = Math.max(0, Math.floor((top - layout.topOf(card)) / layout.tileHeight));
+      const endRow = Math.ceil((bottom - layout.topOf(card)) / layout.tileHeight);
+      for (let at = firstRow * card.columns; at < Math.min(card.section.nodes.length, endRow * card.columns); at++) {
+        this.#node({ card, at });
+      }
+    }
+    if (cursor) {
+      this.#frame(cursor, this.#theme.accent, 0);
+    }
+  }
+
+  /** @param {Card} card */
+  #card({ section, x, y, width, height }) {
+    const pen = this.#pen;
+    const { padding, margin, title, label } = this.#layout.zoom;
+    pen.beginPath();
+    pen.roundRect(x + 0.5, y + 0.5, width - 1, height - 1, padding);
+    pen.fillStyle = this.#theme.card;
+    pen.strokeStyle = this.#theme.line;
+    pen.lineWidth = 1;
+    pen.fill();
+    pen.stroke();
+
+    if (!freeBySection.has(section)) {
+      const { f = 0, s = 0 } = census(section.nodes);
+      freeBySection.set(section, f + s);
+    }
+    const size = Math.max(9, Math.round(title / 2));
+    const inset = padding + margin;
+    const usable = label ? `${number(freeBySection.get(section) ?? 0)} usable` : "";
+    pen.font = `${size - 1}px ${this.#theme.sans}`;
+    pen.fillStyle = this.#theme.muted;
+    const usableWidth = pen.measureText(usable).width;
+    const textTop = y + padding + (title - size) / 2;
+    pen.fillText(usable, x + width - inset - usableWidth, textTop + 1);
+    pen.font = `600 ${size}px ${this.#theme.sans}`;
+    pen.fillStyle = this.#theme.text;
+    const name = section.name ?? (this.#layout.cards.length > 1 ? "Other nodes" : "All nodes");
+    pen.fillText(this.#fitted(name, width - 2 * inset - usableWidth - margin), x + inset, textTop);
+  }
+
+  /** @param {Spot} spot */
+  #node(spot) {
+    const pen = this.#pen;
+    const { margin, label } = this.#layout.zoom;
+    const tile = spot.card.section.nodes[spot.at];
+    const box = this.#layout.boxOf(spot);
+    const left = Math.round(box.x + margin);
+    const top = Math.round(box.y + margin);
+    if (label) {
+      const note = tile.status === "draining" || tile.status === "conflicted" ? ` ${tile.status}` : "";
+      pen.font = `${label > 12 ? 12 : 9}px ${this.#theme.mono}`;
+      pen.fillStyle = note ? this.#theme.unhealthy : this.#theme.muted;
+      pen.fillText(this.#fitted(tile.id + (label > 12 ? note : ""), this.#layout.rowWidth), left, top);
+    }
+    const overlaid = this.#overlay.nodes.get(tile.id);
+    const cells = this.#layout.cells[tile.make];
+    const marks = cells.map((cell, at) => overlaid?.devices.get(cell.key) ?? tile.devices[at]);
+    for (let start = 0, end = 1; start < cells.length; start = end++) {
+      while (cells[end]?.y === cells[start].y && this.#joins(marks[start], marks[end])) {
+        end++;
+      }
+      this.#bar(marks[start], cells.slice(start, end), left, top + label);
+    }
+    if (cells.length === 0) {
+      const bare = { x: left, y: top + label, width: this.#layout.rowWidth, height: this.#layout.zoom.height };
+      drawDevice(pen, this.#theme, { idle: "f", "in-use": "h", exclusive: "h" }[tile.status] ?? "u", bare);
+    }
+    if (overlaid) {
+      this.#frame(spot, this.#theme[GLYPHS[overlaid.frame].colour], margin > 4 ? 3 : 0);
+    }
+  }
+
+  /**
+   * One allocation's devices form one bar, and so do like devices that touch anyway.
+   *
+   * @param {string} first
+   * @param {string} next
+   */
+  #joins(first, next) {
+    const touching = this.#layout.zoom.gap === 0 && first === next && "fsh".includes(first);
+    return touching || (next === "=" && "h=".includes(first));
+  }
+
+  /**
+   * @param {string} mark
+   * @param {Cell[]} cells side by side
+   * @param {number} left
+   * @param {number} top
+   */
+  #bar(mark, cells, left, top) {
+    const [{ x, y, width, height }] = cells;
+    const box = { x: left + x, y: top + y, width: cells[cells.length - 1].x + width - x, height };
+    drawDevice(this.#pen, this.#theme, mark, box, width < 5);
+    for (let at = 1; at < cells.length && width > 8; at++) {
+      this.#pen.fillStyle = this.#theme.card;
+      this.#pen.fillRect(left + Math.floor((cells[at - 1].x + width + cells[at].x) / 2), box.y + height - 4, 1, 4);
+    }
+  }
+
+  /**
+   * @param {Spot} spot
+   * @param {string} colour
+   * @param {number} inset
+   */
+  #frame(spot, colour, inset) {
+    const { x, y, width, height } = this.#layout.boxOf(spot);
+    this.#pen.beginPath();
+    this.#pen.roundRect(x + inset, y + inset, width - 2 * inset, height - 2 * inset, this.#layout.zoom.margin / 2);
+    this.#pen.strokeStyle = colour;
+    this.#pen.lineWidth = 2;
+    this.#pen.stroke();
+  }
+
+  /**
+   * Cut at the front, since names differ at their ends.
+   *
+   * @param {string} text
+   * @param {number} room
+   */
+  #fitted(text, room) {
+    const width = this.#pen.measureText(text).width;
+    return width <= room ? text : `…${text.slice(-Math.max(1, Math.floor((text.length * room) / width) - 1))}`;
+  }
+}

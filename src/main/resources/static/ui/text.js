@@ -1,0 +1,39 @@
+/** @import { Share } from "./wire.js" */
+
+/** @param {number} value */
+export const number = (value) => value.toLocaleString("en");
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string} instant */
+export const time = (instant) => new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {{name: string, type?: string}} resource */
+export const kind = ({ name, type }) => (type ? `${name}:${type}` : name);
+
+/**
+ * Such as "0-3,6".
+ *
+ * @param {number[]} indexes ascending
+ */
+function ranges(indexes) {
+  const starts = indexes.filter((index, at) => indexes[at - 1] !== index - 1);
+  const ends = indexes.filter((index, at) => indexes[at + 1] !== index + 1);
+  return starts.map((start, at) => (start === ends[at] ? start : `${start}-${ends[at]}`)).join(",");
+}
+
+/** @param {Share} share */
+export function holding(share) {
+  return [
+    ...share.resources.map((grant) => `${kind(grant)} ${ranges(grant.devices) || `× ${number(grant.count)}`}`),
+    share.cpus && `CPUs ${share.cpus}`,
+    share.memoryMib && `${number(share.memoryMib)} MiB`,
+    share.exclusive && "whole node",
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

@@ -1,0 +1,37 @@
+/**
+ * The parts of the server's answers that the page reads.
+ *
+ * @typedef {{name: string, type?: string, chunkSizes: number[], indexes: number[]}} Group
+ * @typedef {{groups: Group[]}} Make
+ * @typedef {{id: string, make: number, status: string, devices: string}} Tile
+ * @typedef {{name?: string, nodes: Tile[]}} Section
+ * @typedef {{revision: number, topology?: string, topologies: string[], allocations: number, makes: Make[],
+ *     sections: Section[]}} Fleet
+ *
+ * @typedef {{name: string, type?: string, count: number, devices: number[]}} Grant
+ * @typedef {{node: string, cpus?: string, memoryMib?: number, exclusive?: boolean, resources: Grant[]}} Share
+ * @typedef {{id: string, state: string, degraded: boolean, createdAt: string, owner?: string, priority: number,
+ *     movable: boolean, leaseEnd?: string, request?: {expectedEnd?: string}, nodes: Share[]}} Allocation
+ *
+ * @typedef {{index: number, healthy: boolean, reason?: string, allocation?: string}} Device
+ * @typedef {{name: string, type?: string, count: number, free: number, chunkSizes?: number[],
+ *     largestFreeChunk?: number, devices: Device[]}} Resource
+ * @typedef {{id: string, status: string, reason?: string, sockets: number, coresPerSocket?: number,
+ *     freeCores?: number, memoryMib?: number, freeMemoryMib?: number, labels: Record<string, string>,
+ *     resources: Resource[], allocations: string[], warnings: {message: string}[]}} NodeDetails
+ *
+ * @typedef {{reason: string, detail: string, count: number, nodes: string[]}} Rejection
+ * @typedef {{status: number, reason: string, detail: string, retryable: boolean, rejected?: Rejection[]}} Problem
+ *
+ * @typedef {{revision: number, nodes: Share[]}} Placement
+ * @typedef {{victims: string[], nodes: Share[], minimal: boolean}} Preemption
+ * @typedef {{moves: {allocation: string, from: string[], to: Share[]}[], nodes: Share[], minimal: boolean}} Moves
+ * @typedef {{fitsNow: number, fitsIdle: number, exact: boolean, earliestStart?: string}} Capacity
+ */
+
+/**
+ * @template T
+ * @typedef {{value: T, problem?: undefined} | {value?: undefined, problem: Problem}} Outcome
+ */
+
+export {};

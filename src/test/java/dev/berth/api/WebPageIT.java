@@ -1,0 +1,170 @@
+package dev.berth.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.berth.BerthProcess;
+import dev.berth.Client;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The page of the packaged jar in real Chromium, behind access control. */
+class WebPageIT {
+    private static final String VIEWER = "viewer-0123456789abcdef";
+    private static final String ADMIN = "admin-0123456789abcdef";
+
+    /** How many pixels of the map have the colour of a placement. */
+    private static final String PLACED_PIXELS = """
+            (() => {
+              const canvas = document.getElementById("map-canvas");
+              const colour = parseInt(getComputedStyle(canvas).getPropertyValue("--placed").slice(1), 16);
+              const bytes = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+              let count = 0;
+              for (let at = 0; at < bytes.length; at += 4) {
+                count += (bytes[at] << 16 | bytes[at + 1] << 8 | bytes[at + 2]) === colour ? 1 : 0;
+              }
+              return count;
+            })()""";
+
+    private static BerthProcess server;
+    private static Client berth;
+    private static Browser browser;
+
+    @BeforeAll
+    static void start(@TempDir Path home, @TempDir Path profile) {
+        server = BerthProcess.start(
+                home, "--berth.security.tokens.viewer=" + VIEWER, "--berth.security.tokens.admin=" + ADMIN);
+        berth = server.client().withToken(ADMIN);
+        browser = new Browser(profile);
+    }
+
+    @AfterAll
+    static void stop() {
+        server.close();
+        browser.close();
+    }
+
+    @BeforeEach
+    void openThePageOnTwoNodesOfFourGpus() {
+        berth.must("POST", "/inventory", """
+                {"nodes": [{"names": "a,b", "resources": [{"name": "gpu", "type": "h100", "count": 4, "chunkSizes": [1, 2, 4]}]}]}""");
+        browser.open(server.url());
+        browser.sees("#sign-in", "needs a token");
+        browser.press(VIEWER, Keys.ENTER);
+        browser.sees("header", "2 nodes", "Live");
+    }
+
+    @AfterEach
+    void leaveNothingBehind() {
+        browser.evaluate("sessionStorage.clear()");
+        browser.open("about:blank");
+        berth.list("/allocations")
+                .forEach(held ->
+                        berth.must("DELETE", "/allocations/" + held.get("id").asString()));
+        berth.list("/nodes")
+                .forEach(node -> berth.must("DELETE", "/nodes/" + node.get("id").asString()));
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void aRequestThatFitsIsDrawnOnTheMapAndReservesNothing() {
+        assertThat((Long) browser.evaluate(PLACED_PIXELS)).isZero();
+
+        browser.find("[name=perNode]").sendKeys(Keys.ENTER);
+
+        browser.sees("#answer", "Fits, on 1 node", "a gpu:h100 0-3", "Room for 2 such jobs now");
+        await().until(() -> (Long) browser.evaluate(PLACED_PIXELS) > 0);
+        assertThat(berth.list("/allocations")).isEmpty();
+    }
+
+    @Test
+    void aRefusalComesWithThePlansThatWouldCureIt() {
+        hold("wanderer", "a", 1, "team-a", true);
+        hold("resident", "b", 0, "team-b", false);
+        browser.sees("#legend", "6 stranded", "2 held");
+
+        browser.find("[name=perNode]").sendKeys(Keys.ENTER);
+
+        browser.sees(
+                "#answer",
+                "Not now",
+                "NO_FREE_CHUNK",
+                "Move 1 job",
+                "wanderer from a to b gpu:h100 1",
+                "Preempt 1 job");
+        browser.sees("#legend", "for the job", "moved here");
+    }
+
+    @Test
+    void anAllocationMadeElsewhereAppearsAlsoAfterTheServerWasAway() {
+        hold("first", "a", 0, "team-a", false);
+        browser.sees("#legend", "1 held");
+
+        server.kill();
+        browser.sees("#link", "Reconnecting");
+        server.launch().awaitReady();
+        browser.sees("#link", "Live");
+        hold("second", "b", 0, "team-a", false);
+
+        browser.sees("#legend", "2 held");
+    }
+
+    @Test
+    void theKeyboardLeadsToDetailsWhereMarkupIsShownAsText() {
+        String markup = "<img src=x onerror=alert(1)><b>bold</b>";
+        berth.must("PUT", "/nodes/c+1", """
+                {"labels": {"rack": "%s"}, "resources": [{"name": "gpu", "count": 1}]}""".formatted(markup));
+        hold("marked:1", "c+1", 0, markup, false);
+        browser.sees("#legend", "1 held");
+
+        browser.find("#map").sendKeys(Keys.HOME, Keys.ARROW_RIGHT, Keys.ARROW_RIGHT);
+        browser.sees("#cursor", "c+1, in-use: 1 held");
+        browser.press(Keys.ENTER);
+        browser.sees("#details", "rack " + markup);
+        browser.press(Keys.TAB, Keys.TAB, Keys.ENTER);
+
+        browser.sees("#details", "marked:1", "Owner " + markup);
+        assertThat(browser.evaluate("document.querySelector('aside img, aside b')"))
+                .isNull();
+        browser.press(Keys.ESCAPE);
+        assertThat(browser.evaluate("document.activeElement.id")).isEqualTo("map");
+    }
+
+    @Test
+    void aTokenThatIsRefusedIsAskedForAgain() {
+        browser.find("#forget-token").click();
+        browser.sees("#sign-in", "needs a token");
+        assertThat(browser.find("#summary").getText()).isEmpty();
+
+        browser.press("not-the-token-0123456789", Keys.ENTER);
+        browser.sees("#sign-in", "unknown");
+        browser.press(VIEWER, Keys.ENTER);
+
+        browser.sees("header", "2 nodes");
+    }
+
+    @Test
+    void anEmptyBerthShowsADeclarationThatWorks() {
+        berth.must("DELETE", "/nodes/a");
+        berth.must("DELETE", "/nodes/b");
+        browser.sees("#empty", "No nodes yet", server.url() + "/inventory");
+        String command = browser.find("#empty-declare").getText();
+
+        berth.must("POST", "/inventory", command.substring(command.indexOf('{'), command.lastIndexOf('\'')));
+
+        browser.sees("#legend", "128 free");
+    }
+
+    private static void hold(String id, String node, int gpu, String owner, boolean movable) {
+        Object pin = Client.JSON.readTree("""
+                [{"node": "%s", "resources": [{"name": "gpu", "devices": [%d]}]}]""".formatted(node, gpu));
+        berth.must("PUT", "/allocations/" + id, Map.of("pinned", pin, "owner", owner, "movable", movable));
+    }
+}
