@@ -13,6 +13,7 @@ import dev.berth.store.Entry;
 import dev.berth.store.Head;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Draft {
     final List<Entry> entries = new ArrayList<>();
     final List<Allocation> ended = new ArrayList<>();
-    final List<String> retiredIds = new ArrayList<>();
+    final Set<String> retiredIds = new HashSet<>();
 
     private final Head head;
     private final Predicate<String> retiredEarlier;

@@ -54,9 +54,7 @@ final class WriteQueue {
         if (first != null) {
             batch.add(first);
         }
-        if (!closed || !batch.isEmpty()) {
-            waiting.drainTo(batch, settings.maxBatch() - batch.size());
-        }
+        waiting.drainTo(batch, settings.maxBatch() - batch.size());
         if (batch.remove(wakeUp)) {
             woken.set(false);
         }
