@@ -21,6 +21,7 @@ import java.util.Map;
 public final class SlurmFilesFuzzer {
     private static final List<String> NAMES =
             List.of("slurm.conf", "gres.conf", "topology.conf", "topology.yaml", "tpu.yaml", "more.conf");
+    private static final String PLACE = "\\w+\\.(conf|yaml) line \\d+: ";
     private static final int NODES_APPLIED = 16;
 
     private SlurmFilesFuzzer() {}
@@ -37,7 +38,7 @@ public final class SlurmFilesFuzzer {
         try {
             inventory = SlurmImport.read(files);
         } catch (InvalidInput refused) {
-            assertThat(refused.getMessage()).containsPattern("^\\w+\\.(conf|yaml) line \\d+: (?!\\S+ line \\d+: )");
+            assertThat(refused.getMessage()).containsPattern("^" + PLACE + "(?!" + PLACE + ")");
             return;
         }
         List<Change> changes = new ArrayList<>();

@@ -13,12 +13,22 @@ final class Budget {
     private static final int CHARACTERS_PER_ITEM = 32;
 
     private final String what;
-    private final long limit;
+    private long limit;
     private long spent;
 
     Budget(String what, long limit) {
         this.what = what;
         this.limit = limit;
+    }
+
+    /** Raises the limit, for a larger fleet. */
+    void allow(long items) {
+        limit += items;
+    }
+
+    /** For work on a text that its file holds only once. */
+    void spendOnText(Place place, long characters) {
+        spend(place, characters / CHARACTERS_PER_ITEM);
     }
 
     void spend(Place place, long items) {

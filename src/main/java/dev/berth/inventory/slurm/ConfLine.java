@@ -63,6 +63,15 @@ record ConfLine(Place place, Map<String, String> pairs, String stray) {
         return new ConfLine(place, merged, stray);
     }
 
+    /** About as many characters as the pairs take to write. */
+    long length() {
+        long characters = 0;
+        for (Map.Entry<String, String> pair : pairs.entrySet()) {
+            characters += pair.getKey().length() + pair.getValue().length();
+        }
+        return characters;
+    }
+
     /** The values of these keys: equal for lines that say the same about them. */
     List<String> values(List<String> keys) {
         return keys.stream().map(this::text).toList();

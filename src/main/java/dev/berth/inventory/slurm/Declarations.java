@@ -8,13 +8,14 @@ import dev.berth.inventory.slurm.SiteNode.GresMention;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes each node's declaration. Like nodes get one {@link NodeSpec}, and nodes that differ share what they can. */
 final class Declarations {
     private record Equipment(Processors processors, List<GresCount> counts, List<GresLine> lines, String autoDetect) {}
 
-    private record Tags(List<String> features, List<String> partitions) {}
+    private record Tags(Set<String> features, List<String> partitions) {}
 
     private record Make(
             NodeLine line,
@@ -63,9 +64,7 @@ final class Declarations {
     }
 
     private List<DeviceGroup> groups(SiteNode node) {
-        return List.copyOf(node.line.gres.stream()
-                .map(GresCount::name)
-                .distinct()
+        return List.copyOf(node.line.resourceNames.stream()
                 .flatMap(name -> new GresMerge(node, name, budget, warnings).groups().stream())
                 .toList());
     }

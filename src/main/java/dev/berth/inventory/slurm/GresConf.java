@@ -54,7 +54,7 @@ final class GresConf {
         GresMention mention = new GresMention(line.place(), gres);
         int users = 0;
         for (SiteNode node : nodes) {
-            if (node.line.gres.stream().anyMatch(count -> count.name().equals(gres.name))) {
+            if (node.line.resourceNames.contains(gres.name)) {
                 node.gres.add(mention);
                 users++;
             }

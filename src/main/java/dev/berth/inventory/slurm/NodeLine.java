@@ -3,7 +3,10 @@ package dev.berth.inventory.slurm;
 import dev.berth.cluster.NodeSpec;
 import dev.berth.cluster.Processors;
 import dev.berth.inventory.slurm.Warnings.Code;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a NodeName line says of each of its nodes alike. Lines that say the same share one, so identity compares it. */
@@ -16,17 +19,20 @@ final class NodeLine {
     final Processors processors;
     final long memoryMib;
     final long weight;
-    final List<String> features;
+    final Set<String> features;
     final List<GresCount> gres;
+    final Set<String> resourceNames = new LinkedHashSet<>();
 
-    NodeLine(ConfLine line, Warnings warnings) {
+    NodeLine(ConfLine line, Budget budget, Warnings warnings) {
         processors = NodeCpus.read(line, warnings);
+        budget.spend(line.place(), processors.reserved().size());
         memoryMib = memoryForJobs(line, warnings);
         weight = line.mentions("Weight", "INFINITE") || line.mentions("Weight", "UNLIMITED")
                 ? NodeSpec.MAX_WEIGHT
                 : line.number("Weight", NodeSpec.DEFAULT_WEIGHT);
-        features = line.list("Features");
+        features = new HashSet<>(line.list("Features"));
         gres = GresCount.readAll(line, warnings);
+        gres.forEach(count -> resourceNames.add(count.name()));
     }
 
     private static long memoryForJobs(ConfLine line, Warnings warnings) {

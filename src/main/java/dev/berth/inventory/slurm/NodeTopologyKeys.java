@@ -62,7 +62,7 @@ final class NodeTopologyKeys {
         Map<String, Edits> edits = new HashMap<>();
         drafts.forEach(draft -> edits.put(draft.name(), new Edits(draft)));
         for (SiteNode node : site.nodes()) {
-            budget.spend(node.place, node.topology.length() / Byte.SIZE);
+            budget.spendOnText(node.place, node.topology.length());
             for (String item : node.topology.split(",", -1)) {
                 List<String> path = List.of(item.split(":", -1));
                 Edits topology = edits.get(path.get(0));

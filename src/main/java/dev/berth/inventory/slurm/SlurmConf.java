@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The nodes of slurm.conf, with their partitions and states. */
 final class SlurmConf {
     private static final List<String> OUT_OF_SERVICE = List.of("DRAIN", "DOWN", "FAIL", "FUTURE");
-    private static final int CHARACTERS_PER_ITEM = 8;
+    private static final int BUDGET_PER_NODE = 32;
 
     private final Budget budget;
     private final Warnings warnings;
@@ -28,6 +28,7 @@ final class SlurmConf {
     private final List<ConfLine> partitionLines = new ArrayList<>();
     private final List<ConfLine> downLines = new ArrayList<>();
     private @Nullable ConfLine topologyPlugin;
+    private int declaredNames;
 
     SlurmConf(Budget budget, Warnings warnings) {
         this.budget = budget;
@@ -110,9 +111,7 @@ final class SlurmConf {
     /** The line with the defaults of its kind, or null if it is itself a DEFAULT line and has added to them. */
     private @Nullable ConfLine withDefaults(ConfLine line, String kind) {
         ConfLine full = line.whole().over(defaults.get(kind));
-        long characters =
-                full.pairs().values().stream().mapToLong(String::length).sum();
-        budget.spend(line.place(), full.pairs().size() + characters / CHARACTERS_PER_ITEM);
+        budget.spendOnText(line.place(), full.length());
         if (line.required(kind).equalsIgnoreCase("DEFAULT")) {
             defaults.put(kind, full);
             return null;
@@ -141,8 +140,15 @@ final class SlurmConf {
     private void addNodes(ConfLine line) {
         Place place = line.place();
         List<String> names = budget.expand(place, line.text("NodeName"));
+        declaredNames += names.size();
+        if (declaredNames > Limits.NODES) {
+            throw InvalidInput.overLimit("There are more than " + Limits.NODES + " nodes, which is the limit.")
+                    .at(place.toString());
+        }
+        budget.allow((long) BUDGET_PER_NODE * names.size());
         List<String> addresses = addresses(line, names.size());
-        NodeLine shared = nodeLines.computeIfAbsent(line.values(NodeLine.KEYS), key -> new NodeLine(line, warnings));
+        NodeLine shared =
+                nodeLines.computeIfAbsent(line.values(NodeLine.KEYS), key -> new NodeLine(line, budget, warnings));
         String drainReason = drainReason(line, line.text("State"));
         String topology = line.text("Topology");
         List<String> repeated = new ArrayList<>();
@@ -158,10 +164,6 @@ final class SlurmConf {
             if (nodes.putIfAbsent(name, node) != null) {
                 repeated.add(name);
             }
-        }
-        if (nodes.size() > Limits.NODES) {
-            throw InvalidInput.overLimit("There are more than " + Limits.NODES + " nodes, which is the limit.")
-                    .at(place.toString());
         }
         if (!repeated.isEmpty()) {
             warnings.add(
@@ -198,7 +200,7 @@ final class SlurmConf {
         String feature = line.text("Feature");
         if (!feature.isEmpty()) {
             for (SiteNode node : nodes()) {
-                budget.spend(line.place(), 1 + node.line.features.size() / CHARACTERS_PER_ITEM);
+                budget.spend(line.place(), 1);
                 if (node.line.features.contains(feature)) {
                     members.add(node);
                 }

@@ -38,7 +38,8 @@ class ImportLimitsTest {
     void tooManyNodesAreRefusedWhetherOnOneLineOrSeveral() {
         assertThat(slurmConf("NodeName=a[1-1000]b[1-1000]c[1-1000]").refusal().kind())
                 .isEqualTo(Refusal.Kind.TOO_LARGE);
-        assertThat(slurmConf(lines(1000, i -> "NodeName=r" + i + "n[1-60000]")).fault())
+        assertThat(slurmConf(lines(1000, i -> "NodeName=r" + i % 2 + "n[1-60000]"))
+                        .fault())
                 .startsWith("slurm.conf line 4: There are more than 200000 nodes");
     }
 
