@@ -107,7 +107,9 @@ class Slurm:
     def _run(self, program: str, *arguments: str) -> str:
         command = [os.path.join(self._directory, program), *arguments]
         try:
-            done = subprocess.run(command, capture_output=True, env=self._environment, timeout=TIMEOUT_SECONDS)
+            done = subprocess.run(
+                command, capture_output=True, check=False, env=self._environment, timeout=TIMEOUT_SECONDS
+            )
         except (OSError, subprocess.TimeoutExpired) as fault:
             raise SlurmError(f"{program}: {fault}") from None
         if done.returncode != 0:
