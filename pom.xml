@@ -290,7 +290,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.8.0</version>
+            <version>3.6.3</version>
             <executions>
               <execution>
                 <phase>integration-test</phase>
