@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +25,16 @@ import org.jspecify.annotations.Nullable;
  * roomiest nodes, and at last every set that is roomy enough, until its steps run out.
  */
 final class UnevenSearch {
-    static final long STEP_BUDGET = 2_000_000;
+    private static final long STEP_BUDGET = 2_000_000;
+
+    /** Kept for the quick tries at other node counts, so that one hopeless count cannot use up all the steps. */
+    private static final long RESERVE = STEP_BUDGET / 2;
 
     /** Asking the topology costs about this many steps, besides one for each node. */
     private static final int STEPS_PER_CHOICE = 100;
+
+    /** It also passes over the whole fleet's leaves or names, however few nodes fit. */
+    private static final int NODES_PASSED_PER_STEP = 8;
 
     private static final int WEIGHTS_TRIED = 8;
 
@@ -153,11 +160,20 @@ final class UnevenSearch {
         List<Choice> search(int min, int max) {
             boolean upward = size.asFewNodesAsPossible();
             int first = upward ? Math.max(min, fewestIfIdle()) : max;
-            for (int count = first; count >= min && count <= max && stepsLeft > 0; count += upward ? 1 : -1) {
+            int last = max;
+            boolean lastIsKnown = !upward;
+            for (int count = first; count >= min && count <= last && stepsLeft > 0; count += upward ? 1 : -1) {
                 // The first try is even and needs no look at every node, which is all that most jobs need.
                 List<Choice> found = count == first ? among(evenFor(count), count) : null;
                 if (found == null && hasRoom(count)) {
-                    found = thoroughly(count);
+                    Outcome<List<Node>> cheapest = choose(least, count, count);
+                    if (cheapest.isGranted()) {
+                        found = thoroughly(cheapest.value(), count);
+                    } else {
+                        topologyRefusal = cheapest.refusal();
+                        last = lastIsKnown ? last : mostTogether(count, max);
+                        lastIsKnown = true;
+                    }
                 }
                 if (found != null) {
                     return found;
@@ -185,17 +201,32 @@ final class UnevenSearch {
             return (int) ((size.tasks() + most - 1) / most);
         }
 
-        private @Nullable List<Choice> thoroughly(int count) {
-            Outcome<List<Node>> cheapest = choose(least, count);
-            if (!cheapest.isGranted()) {
-                topologyRefusal = cheapest.refusal();
-                return null;
-            }
-            List<Choice> found = dealer.deal(cheapest.value());
+        /** The most nodes within the range that the topology lets go together, or 0. */
+        private int mostTogether(int min, int max) {
+            Outcome<List<Node>> most = choose(least, min, max);
+            return most.isGranted() ? most.value().size() : 0;
+        }
+
+        private @Nullable List<Choice> thoroughly(List<Node> cheapest, int count) {
+            List<Choice> found = dealer.deal(cheapest);
             found = found != null ? found : among(evenFor(count), count);
+            if (found != null || !maySift()) {
+                return found;
+            }
             long threshold = room(pool().get(count - 1));
-            found = found != null ? found : among(least.where(node -> room(node) >= threshold), count);
+            found = sifted(node -> room(node) >= threshold, count);
             return found != null ? found : amongAllSets(count);
+        }
+
+        private boolean maySift() {
+            unproven |= stepsLeft <= RESERVE;
+            return stepsLeft > RESERVE;
+        }
+
+        /** No index knows this test, so it may be put to the whole pool. */
+        private @Nullable List<Choice> sifted(Predicate<Node> test, int count) {
+            stepsLeft -= pool().size();
+            return among(least.where(test), count);
         }
 
         private @Nullable List<Choice> among(FittingNodes candidates, int count) {
@@ -204,13 +235,13 @@ final class UnevenSearch {
                     return null;
                 }
             }
-            Outcome<List<Node>> chosen = choose(candidates, count);
+            Outcome<List<Node>> chosen = choose(candidates, count, count);
             return chosen.isGranted() ? dealer.deal(chosen.value()) : null;
         }
 
-        private Outcome<List<Node>> choose(FittingNodes candidates, int count) {
-            stepsLeft -= STEPS_PER_CHOICE + count + (pool == null ? 0 : pool.size());
-            Outcome<List<Node>> chosen = chooser.choose(candidates.where(this::admits), count, count);
+        private Outcome<List<Node>> choose(FittingNodes candidates, int min, int max) {
+            stepsLeft -= STEPS_PER_CHOICE + max + least.scope().cluster().nodeCount() / NODES_PASSED_PER_STEP;
+            Outcome<List<Node>> chosen = chooser.choose(candidates.where(this::admits), min, max);
             unproven |= !chosen.isGranted() && chosen.refusal().reason().equals(NodeChooser.SEARCH_LIMIT);
             return chosen;
         }
@@ -226,7 +257,7 @@ final class UnevenSearch {
             int[] picks = new int[count - fixed.size()];
             Arrays.setAll(picks, i -> i);
             int moved = picks.length - 1;
-            while (stepsLeft > 0) {
+            while (maySift()) {
                 stepsLeft -= count;
                 List<Node> set = new ArrayList<>(fixed);
                 long room = 0;
@@ -236,7 +267,7 @@ final class UnevenSearch {
                 }
                 if (room >= missing && dealer.deal(set) != null) {
                     Set<Node> members = new HashSet<>(set);
-                    List<Choice> found = among(least.where(members::contains), count);
+                    List<Choice> found = sifted(members::contains, count);
                     if (found != null) {
                         return found;
                     }
