@@ -19,6 +19,9 @@ final class Dealer {
     private static final int UNEVEN_DEALS = 100_000;
     private static final int NODES_IN_AN_UNEVEN_DEAL = 256;
 
+    /** Measuring what nodes have left of a quantity tries other portions for each node. */
+    private static final int DEMANDS_REMEMBERED = 4_096;
+
     private final Job job;
     private final boolean assumeIdle;
     private final Portion least;
@@ -66,6 +69,9 @@ final class Dealer {
     }
 
     Demand demand(Portion portion) {
+        if (demands.size() > DEMANDS_REMEMBERED) {
+            demands.clear();
+        }
         return demands.computeIfAbsent(portion, unknown -> new Demand(job, unknown));
     }
 

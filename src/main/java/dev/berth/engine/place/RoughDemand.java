@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * down to a power of two. Many requests have the same one, so counts of the nodes that pass it are worth remembering.
  */
 final class RoughDemand implements Predicate<Node> {
+    // An instance outlives its request, as a key among those counts, so what it holds is bounded.
+    private static final int MAX_SHAPES = 128;
+    private static final int MAX_LABEL_CHARACTERS = 2_048;
+
     private final Job job;
     private final Portion portion;
     private final boolean assumeIdle;
@@ -34,7 +38,7 @@ final class RoughDemand implements Predicate<Node> {
         Request request = Request.builder()
                 .resources(asked.resources())
                 .exclusive(asked.exclusive())
-                .nodeLabels(asked.nodeLabels())
+                .nodeLabels(briefLabels(asked.nodeLabels()))
                 .cpusPerNode((int) Math.min(rounded ? Long.highestOneBit(cpus) : cpus, Limits.CPUS_PER_NODE))
                 .memoryMibPerNode(rounded ? Long.highestOneBit(asked.memoryMibPerNode()) : asked.memoryMibPerNode())
                 .build();
@@ -48,11 +52,23 @@ final class RoughDemand implements Predicate<Node> {
         hash = key.hashCode();
     }
 
+    private static Map<String, Set<String>> briefLabels(Map<String, Set<String>> labels) {
+        long characters = 0;
+        for (Map.Entry<String, Set<String>> label : labels.entrySet()) {
+            characters += label.getKey().length()
+                    + label.getValue().stream().mapToLong(String::length).sum();
+        }
+        return characters <= MAX_LABEL_CHARACTERS ? labels : Map.of();
+    }
+
     @Override
     public boolean test(Node node) {
         if (onlyIdleOf != null
                 && (node.status() != Node.Status.IDLE || !node.shape().equals(onlyIdleOf))) {
             return false;
+        }
+        if (byShape.size() > MAX_SHAPES) {
+            byShape.clear();
         }
         ShapeDemand demand = byShape.computeIfAbsent(node.shape(), shape -> new ShapeDemand(job, portion, shape));
         return (assumeIdle ? demand.never() == null : demand.fits(node))
