@@ -1,6 +1,7 @@
 package dev.berth.simulate;
 
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Stranded;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -34,6 +35,6 @@ final class Occupancy {
     }
 
     private static long strandedAt(long held, long total) {
-        return held == 0 ? 0 : Math.max(0, total - held);
+        return Stranded.among(held, Math.max(0, total - held));
     }
 }

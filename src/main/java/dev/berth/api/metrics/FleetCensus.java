@@ -5,6 +5,7 @@ import dev.berth.cluster.Cluster;
 import dev.berth.cluster.GroupShape;
 import dev.berth.cluster.GroupState;
 import dev.berth.cluster.Node;
+import dev.berth.cluster.Stranded;
 import dev.berth.cluster.index.NodeClass;
 import dev.berth.cluster.index.NodeTree;
 import java.util.EnumMap;
@@ -68,8 +69,7 @@ final class FleetCensus {
     private void count(Node node, long times) {
         List<GroupShape> groups = node.shape().groups();
         boolean takesWork = node.status() == Node.Status.IDLE || node.status() == Node.Status.IN_USE;
-        boolean holdsDevice = IntStream.range(0, groups.size())
-                .anyMatch(group -> node.available().group(group).held().size() > 0);
+        boolean strands = Stranded.on(node) > 0;
         for (int group = 0; group < groups.size(); group++) {
             GroupShape shape = groups.get(group);
             if (shape.countOnly()) {
@@ -84,7 +84,7 @@ final class FleetCensus {
             sums.degraded += times * state.faulty().size() - unhealthy;
             sums.free += takesWork ? usable : 0;
             sums.unavailable += takesWork ? 0 : usable;
-            sums.stranded += takesWork && holdsDevice ? usable : 0;
+            sums.stranded += strands ? usable : 0;
             ChunkDomain domain = shape.domain();
             for (int level = 0; domain != null && level < domain.levels(); level++) {
                 long chunks = takesWork ? times * domain.freeChunks(state.usable(), level) : 0;

@@ -13,6 +13,7 @@ import dev.berth.cluster.Placement;
 import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Request;
 import dev.berth.cluster.Share;
+import dev.berth.cluster.Stranded;
 import dev.berth.engine.place.Placer;
 import java.util.BitSet;
 import java.util.HashMap;
