@@ -64,8 +64,10 @@ public final class Availability {
         int lost = lostDevices;
         for (Grant grant : share.resources()) {
             if (grant.devices().isEmpty()) {
-                int group = shape.groupOf(grant.name(), grant.type());
-                if (group >= 0 && shape.groups().get(group).countOnly()) {
+                int group = shape.quantityOf(grant);
+                if (group < 0) {
+                    lost += sign;
+                } else {
                     next[group] = GroupState.quantity(next[group].free() - sign * grant.count());
                 }
             } else {
@@ -75,8 +77,9 @@ public final class Availability {
         CpuSet cpus = sign > 0 ? heldCpus.plus(share.cpus()) : heldCpus.minus(share.cpus());
         BitSet cores = freeCores;
         if (!share.cpus().isEmpty()) {
-            cores = shape.idle().freeCores();
-            cores.andNot(shape.coreMap().coresOf(cpus));
+            // A core that is given back may still have another thread held, so a release starts from the idle node.
+            cores = sign > 0 ? freeCores() : shape.idle().freeCores();
+            cores.andNot(shape.coreMap().coresOf(sign > 0 ? share.cpus() : cpus));
         }
         return new Availability(shape, next, cpus, cores, heldMemoryMib + sign * share.memoryMib(), lost);
     }
@@ -140,7 +143,7 @@ public final class Availability {
         return (BitSet) freeCores.clone();
     }
 
-    public boolean isCoreFree(int core) {
+    boolean isCoreFree(int core) {
         return freeCores.get(core);
     }
 
@@ -157,8 +160,8 @@ public final class Availability {
         return Math.max(0, shape.memoryMib() - heldMemoryMib);
     }
 
-    /** Held devices that the latest scan did not find. */
-    public int lostDevices() {
+    /** Held devices that the latest scan did not find, and held quantities that it replaced by devices. */
+    int lostDevices() {
         return lostDevices;
     }
 }

@@ -47,7 +47,7 @@ public record Chunking(List<Integer> sizes, List<Integer> order) {
     }
 
     /** Throws unless a group of this many devices can be divided in this way. */
-    public void requireSuits(long devices) {
+    void requireSuits(long devices) {
         if (!suits(devices)) {
             throw new InvalidInput(
                     devices % largest() != 0

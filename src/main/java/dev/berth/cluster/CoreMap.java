@@ -55,7 +55,7 @@ public final class CoreMap {
     }
 
     /** The cores that have a thread among these CPUs. */
-    public BitSet coresOf(CpuSet cpus) {
+    BitSet coresOf(CpuSet cpus) {
         BitSet cores = new BitSet(processors.cores());
         for (int cpu = cpus.next(0); cpu >= 0 && cpu < coreOfCpu.length; cpu = cpus.next(cpu + 1)) {
             if (coreOfCpu[cpu] >= 0) {

@@ -32,7 +32,7 @@ public record DeviceGroup(
 
     public DeviceGroup {
         name = Require.resourceName(name);
-        type = type == null ? null : Require.word("type", type);
+        type = type == null ? null : Require.name("type", type);
         vendor = vendor == null ? null : Require.word("vendor", vendor).toLowerCase(Locale.ROOT);
         Require.inRange("count", count, 1, countOnly ? Limits.QUANTITY : Limits.DEVICES_PER_GROUP);
         Require.that(
@@ -73,7 +73,7 @@ public record DeviceGroup(
         return label(name, type);
     }
 
-    public boolean sameKind(DeviceGroup other) {
+    boolean sameKind(DeviceGroup other) {
         return name.equals(other.name) && Objects.equals(typeKey(type), typeKey(other.type));
     }
 

@@ -25,7 +25,7 @@ public record DeviceScan(List<Found> devices, Chunking chunking, List<Warning> w
             List<String> files,
             @Nullable String cpus) {
         public Found {
-            Require.word("type", type);
+            Require.name("type", type);
             address = Require.word("address", address).toLowerCase(Locale.ROOT);
             files = DeviceGroup.paths(files);
             if (uuid != null) {

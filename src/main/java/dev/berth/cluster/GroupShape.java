@@ -91,7 +91,7 @@ public final class GroupShape {
                         devices(), at -> socketAt(at) != DeviceGroup.NO_SOCKET && (sockets >>> socketAt(at) & 1) == 0);
     }
 
-    public int positionOf(int ordinal) {
+    int positionOf(int ordinal) {
         return positionByOrdinal[ordinal];
     }
 

@@ -9,7 +9,7 @@ public final class NaturalOrder {
     private NaturalOrder() {}
 
     /** A text whose plain order is the natural order of the name: each number is led by its length. */
-    public static String sortKey(String name) {
+    static String sortKey(String name) {
         StringBuilder key = new StringBuilder(2 * name.length() + 4);
         for (int i = 0; i < name.length(); ) {
             if (!isDigit(name, i)) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pcollections.TreePMap;
 
@@ -221,19 +222,26 @@ public final class Node {
         warnings.addAll(hardware.warnings(resource));
         for (Holding holding : available.lostDevices() == 0 ? List.<Holding>of() : holdings()) {
             for (Grant grant : holding.share.resources()) {
-                for (Grant.Held held : grant.devices()) {
-                    if (grant.name().equals(resource) && hardware.find(resource, held) == null) {
-                        warnings.add(new Warning(
-                                "HELD_DEVICE_LOST",
-                                "The latest scan does not show " + resource + " " + held.index() + " ("
-                                        + held.identity()
-                                        + "), which " + holding.allocation + " holds; the node takes no new work until"
-                                        + " the device is back or the allocation is released."));
-                    }
+                if (grant.name().equals(resource)) {
+                    lostOf(grant)
+                            .forEach(lost -> warnings.add(new Warning(
+                                    "HELD_DEVICE_LOST",
+                                    "The latest scan does not show " + lost + ", which " + holding.allocation
+                                            + " holds; the node takes no new work until the device is back or the"
+                                            + " allocation is released.")));
                 }
             }
         }
         return warnings;
+    }
+
+    private Stream<String> lostOf(Grant grant) {
+        if (grant.devices().isEmpty() && shape().quantityOf(grant) < 0) {
+            return Stream.of("the count-only " + grant.name());
+        }
+        return grant.devices().stream()
+                .filter(held -> hardware.find(grant.name(), held) == null)
+                .map(held -> grant.name() + " " + held.index() + " (" + held.identity() + ")");
     }
 
     @Override

@@ -94,9 +94,8 @@ public final class Redescription {
     }
 
     private @Nullable String harmToQuantity(Grant grant, Map<Integer, Long> held) {
-        int group = after.shape().groupOf(grant.name(), grant.type());
+        int group = after.shape().quantityOf(grant);
         boolean kept = group >= 0
-                && after.groups().get(group).countOnly()
                 && held.merge(group, grant.count(), Long::sum)
                         <= after.groups().get(group).count();
         return kept ? null : "take away some " + grant.name();

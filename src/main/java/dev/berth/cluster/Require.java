@@ -73,9 +73,17 @@ public final class Require {
         return text(field, text);
     }
 
+    /** A word that requests must match. With a space at either end it would look right and match nothing. */
+    static String name(String field, String text) {
+        if (!word(field, text).equals(text.strip())) {
+            throw new InvalidInput(field + " " + quote(text) + " must not start or end with a space.");
+        }
+        return text;
+    }
+
     /** A resource name in lower case, the form in which names are kept and compared. */
     public static String resourceName(String name) {
-        return word("A resource's name", name).toLowerCase(Locale.ROOT);
+        return name("A resource's name", name).toLowerCase(Locale.ROOT);
     }
 
     /** A user's text, cut short and on one line, for use inside a message. */

@@ -16,7 +16,7 @@ public record ResourceRequest(
         types = types.isEmpty()
                 ? List.of()
                 : types.stream()
-                        .map(type -> DeviceGroup.typeKey(Require.word("type", type)))
+                        .map(type -> DeviceGroup.typeKey(Require.name("type", type)))
                         .distinct()
                         .toList();
         Require.inRange("perNode", perNode, 0, Limits.QUANTITY);

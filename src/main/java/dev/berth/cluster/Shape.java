@@ -59,6 +59,12 @@ public final class Shape implements Comparable<Shape> {
         return -1;
     }
 
+    /** The place of the count-only group that this grant draws on, or -1. */
+    int quantityOf(Grant grant) {
+        int group = groupOf(grant.name(), grant.type());
+        return group >= 0 && groups.get(group).countOnly() ? group : -1;
+    }
+
     public CoreMap coreMap() {
         CoreMap map = coreMap;
         if (map == null) {

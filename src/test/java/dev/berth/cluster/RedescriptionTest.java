@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.Fleet;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -82,6 +83,26 @@ class RedescriptionTest {
         assertThat(declare(spec(gpus("h100", 1))).refusal().detail()).contains("remove gpu 1", "job0");
         assertThat(declare(spec(gpus("a100", 4))).refusal().reason()).isEqualTo("NODE_IN_USE");
         assertThat(declare(spec(gpus("a100", 2), gpus("h100", 4))).isGranted()).isFalse();
+    }
+
+    @Test
+    void devicesThatAScanFindsInPlaceOfAHeldQuantityGoToNoOtherJob() {
+        Share two = new Share("a", 1, false, CpuSet.EMPTY, 0, List.of(new Grant("gpu", null, 2, List.of())), Map.of());
+        Cluster counted = Fleet.empty()
+                .nodes("a", spec(DeviceGroup.quantity("gpu", null, 2)))
+                .held(Claim.of(Fleet.gpusPerNode(2).build()), new Placement(List.of(two)))
+                .cluster();
+
+        Cluster scanned = scan(counted, "x", "y");
+
+        assertThat(scanned.knownNode("a").status()).isEqualTo(Node.Status.CONFLICTED);
+        assertThat(scanned.knownNode("a").warnings("gpu"))
+                .extracting(Warning::code)
+                .containsExactly("HELD_DEVICE_LOST");
+        assertThat(scanned.apply(new Change.AllocationRemoved("job0"))
+                        .knownNode("a")
+                        .status())
+                .isEqualTo(Node.Status.IDLE);
     }
 
     @Test

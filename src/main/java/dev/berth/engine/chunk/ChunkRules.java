@@ -129,7 +129,7 @@ public record ChunkRules(Shape shape, JobSize size, boolean exclusive, int tasks
     }
 
     /** A product that stops, well past anything that a node can have, before it could overflow. */
-    private static long times(long count, int factor) {
+    public static long times(long count, int factor) {
         long ceiling = Limits.QUANTITY * Limits.GROUPS_PER_NODE * 2;
         return count > ceiling / Math.max(1, factor) ? ceiling : count * factor;
     }

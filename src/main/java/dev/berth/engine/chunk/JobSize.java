@@ -60,7 +60,7 @@ public record JobSize(
     }
 
     /** The tasks that a node's need for devices is reckoned by, or 0 if that depends on the placement. */
-    public int fixedTasksPerNode() {
+    int fixedTasksPerNode() {
         if (tasksPerNode > 0) {
             return tasksPerNode;
         }

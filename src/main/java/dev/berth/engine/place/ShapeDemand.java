@@ -76,8 +76,9 @@ final class ShapeDemand {
     }
 
     private @Nullable Refusal misfit(ResourceRequest resource, List<DeviceSource> sources) {
-        if (resource.perNode() > 0 && resource.perTask() > resource.perNode() / portion.tasks()) {
-            return new DeviceRefusal.TooFewDevices(resource, resource.perTask() * portion.tasks(), resource.perNode());
+        long forTasks = ChunkRules.times(resource.perTask(), portion.tasks());
+        if (resource.perNode() > 0 && forTasks > resource.perNode()) {
+            return new DeviceRefusal.TooFewDevices(resource, forTasks, resource.perNode());
         }
         boolean hasSpareChips = shape.groups().get(sources.get(0).group()).count() > resource.perNode();
         return job.isSlice() && resource.name().equals(DeviceGroup.TPU) && hasSpareChips ? Plain.WRONG_HOST_SIZE : null;

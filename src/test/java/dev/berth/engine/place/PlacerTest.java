@@ -13,6 +13,7 @@ import dev.berth.cluster.Claim;
 import dev.berth.cluster.CpuSet;
 import dev.berth.cluster.DeviceGroup;
 import dev.berth.cluster.Grant;
+import dev.berth.cluster.Limits;
 import dev.berth.cluster.NodeSpec;
 import dev.berth.cluster.Pin;
 import dev.berth.cluster.Placement;
@@ -65,6 +66,17 @@ class PlacerTest {
                 Fleet.empty().nodes("n[1-2]", EIGHT).holding("n1", 0, 2, 4, 6).holding("n2", 0);
 
         assertThat(refuse(fleet, gpusPerNode(8)).detail()).contains("On 2 nodes", "the largest free one holds 4");
+    }
+
+    @Test
+    void aNeedTooLargeToCountIsNotQuotedAsASmallOrNegativeOne() {
+        ResourceRequest gpus = new ResourceRequest("gpu", List.of(), 8, Limits.QUANTITY, 0, 0);
+
+        Refusal refusal = refuse(
+                Fleet.empty().nodes("a", EIGHT),
+                Request.builder().resources(gpus).nodes(1).tasks(1 << 19));
+
+        assertThat(refusal.detail()).containsPattern("needs [0-9]{16} gpu");
     }
 
     @Test
