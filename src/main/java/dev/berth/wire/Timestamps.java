@@ -4,6 +4,7 @@ import dev.berth.cluster.InvalidInput;
 import dev.berth.cluster.Require;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 
 /** Times as RFC 3339 writes them. */
@@ -16,6 +17,9 @@ public final class Timestamps {
         try {
             OffsetDateTime time = OffsetDateTime.parse(text);
             Require.inRange("The year of " + field, time.getYear(), 1, LAST_YEAR);
+            // Answers give the time in UTC, where it must have a year of four digits too.
+            int utcYear = time.withOffsetSameInstant(ZoneOffset.UTC).getYear();
+            Require.inRange("In UTC, the year of " + field, utcYear, 1, LAST_YEAR);
             return time.toInstant();
         } catch (DateTimeParseException malformed) {
             throw new InvalidInput(

@@ -97,6 +97,7 @@ class BadInputTest {
             POST /placements     | {"request": {"within": [0]}}                             | within must be
             POST /placements     | {"request": {"expectedEnd": "tomorrow"}}                 | RFC 3339
             POST /placements     | {"request": {"expectedEnd": "+999999999-01-01T00:00:00Z"}} | year of expectedEnd
+            POST /placements     | {"request": {"expectedEnd": "9999-12-31T23:59:59-18:00"}} | year of expectedEnd is 10000
             POST /chunks/filter  | {"request": {}}                                          | exactly one entry
             POST /chunks/filter  | {"request": {"resources": [{"name": "gpu", "perNode": 1}]}, "limit": -1} | limit is -1
             POST /chunks/select  | {"request": {"resources": [{"name": "gpu", "perNode": 1}]}, "node": "a", "jobSockets": [-1]} | jobSockets
@@ -107,6 +108,10 @@ class BadInputTest {
             PUT /allocations/bad | {"pinned": [{"node": "a", "cpus": "3-1"}]}               | pinned[0]: cpus
             PUT /allocations/bad | {"pinned": [{"node": "a", "resources": [{"name": "gpu"}]}]} | devices or a count
             DELETE /allocations/_x             |                                            | must start with a letter or digit
+            DELETE /nodes/a                    | {"dryRun": true}                           | Unknown field "dryRun"
+            POST /allocations/j/renew          | {"leaseSeconds": 500}                      | Unknown field "leaseSeconds"
+            POST /allocations/j/renew          | 500                                        | takes no body
+            POST /restore/confirm              | {                                          | takes no body
             GET /nodes?limit=0                 |                                            | limit is 0
             GET /nodes?limit=1001              |                                            | from 1 to 1000
             GET /nodes?limit=1&limit=2         |                                            | more than once
@@ -121,6 +126,11 @@ class BadInputTest {
         String[] methodAndPath = call.split(" ", 2);
 
         Expect.problem(berth.call(methodAndPath[0], methodAndPath[1], body), 400, "MALFORMED", words);
+    }
+
+    @Test
+    void anEmptyObjectCountsAsNoBody() {
+        Expect.problem(berth.call("POST", "/allocations/j/renew", "{}"), 404, "ALLOCATION_NOT_FOUND", "j");
     }
 
     @Test

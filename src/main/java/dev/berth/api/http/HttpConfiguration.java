@@ -19,6 +19,7 @@ class HttpConfiguration implements WebMvcConfigurer {
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
         registry.addInterceptor(new UrlCheck());
+        registry.addInterceptor(new NoBodyCheck());
     }
 
     /** Spring would read YAML too, since a library brings a parser, and with none of {@link StrictJson}'s rules. */

@@ -25,8 +25,7 @@ final class UrlCheck implements HandlerInterceptor {
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
             throws HttpMediaTypeNotSupportedException {
-        if (handler instanceof HandlerMethod route
-                && route.getBeanType().getPackageName().startsWith("dev.berth.api")) {
+        if (handler instanceof HandlerMethod route && isBerths(route)) {
             if (request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE) instanceof Map<?, ?> variables) {
                 checkIds(variables);
             }
@@ -35,6 +34,11 @@ final class UrlCheck implements HandlerInterceptor {
             }
         }
         return true;
+    }
+
+    /** The others, such as the actuator's and Kubernetes' routes, follow contracts that Berth does not set. */
+    static boolean isBerths(HandlerMethod route) {
+        return route.getBeanType().getPackageName().startsWith("dev.berth.api");
     }
 
     private static void checkIds(Map<?, ?> variables) {
