@@ -45,6 +45,10 @@ final class BenchServer implements AutoCloseable {
         return (System.nanoTime() - began) / 1e9;
     }
 
+    long revision() {
+        return client.call("GET", "/tpu-types?limit=1").revision();
+    }
+
     /** The sum of the samples whose lines start with this text. */
     double metric(String start) {
         return client.call("GET", "/actuator/prometheus")
@@ -75,13 +79,18 @@ final class BenchServer implements AutoCloseable {
                 });
     }
 
-    void stop() {
-        process.destroy();
-        process.onExit().join();
+    /** Busy threads starve the compiler on a small machine, so it gets the cores until it falls quiet. */
+    void awaitCompiler() throws InterruptedException {
+        Duration before;
+        do {
+            before = process.info().totalCpuDuration().orElseThrow();
+            Thread.sleep(500);
+        } while (process.info().totalCpuDuration().orElseThrow().minus(before).toMillis() > 150);
     }
 
     @Override
     public void close() {
-        stop();
+        process.destroy();
+        process.onExit().join();
     }
 }

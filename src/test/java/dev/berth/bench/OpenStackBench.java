@@ -46,7 +46,7 @@ public final class OpenStackBench {
                 load, ours.perSecond() / theirs.perSecond(), theirs, ours);
     }
 
-    private static Rates berth(Path scratch, PostgresServer postgres) throws IOException {
+    private static Rates berth(Path scratch, PostgresServer postgres) throws IOException, InterruptedException {
         String url = "--spring.datasource.url=" + postgres.url(postgres.createDatabase());
         try (BenchServer server =
                 new BenchServer(scratch.resolve("berth"), url, "--spring.datasource.username=" + PostgresServer.USER)) {
@@ -60,8 +60,12 @@ public final class OpenStackBench {
                         "cpusPerNode": %d, "memoryMibPerNode": %d}}""".formatted(gpus, 8 * gpus, 32_768 * gpus)));
             }
             Wrk wrk = new Wrk(scratch, server.port, 64);
-            wrk.run(queries, SECONDS);
-            wrk.run(workload.allocateAndRelease(), SECONDS);
+            for (int warmUp = 0; warmUp < 3; warmUp++) {
+                wrk.run(queries, 3);
+                wrk.run(workload.allocateAndRelease(), 3);
+                server.client.must("POST", "/reconcile", Workload.releaseLeftovers(server.revision()));
+                server.awaitCompiler();
+            }
             Rates rates = new Rates(wrk.run(queries, SECONDS), wrk.run(workload.allocateAndRelease(), SECONDS));
             server.requireNoFailures();
             return rates;

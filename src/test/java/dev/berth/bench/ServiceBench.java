@@ -6,28 +6,44 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /**
- * The service over HTTP at each fleet size that the arguments give: its import, rates, heap and restart, and how they
- * grow. Each load is warmed up, then all are measured in turn, three times over, and the median counts.
+ * The service over HTTP, as one server's fleet grows through the sizes that the arguments give: its import, rates, heap
+ * and restart. At each size all loads are measured in turn, three times over, and the median counts.
  */
 public final class ServiceBench {
     private static final int CONNECTIONS = 64;
     private static final int ROUNDS = 3;
+    private static final int FIRST_WARM_UP_ROUNDS = 5;
     private static final String FLOOR = "liveness probe";
 
-    private ServiceBench() {}
+    private final Path scratch;
+    private final BenchServer server;
+    private final Wrk wrk;
+    private int nodesSoFar;
+
+    private ServiceBench(Path scratch, BenchServer server) {
+        this.scratch = scratch;
+        this.server = server;
+        wrk = new Wrk(scratch, server.port, CONNECTIONS);
+    }
 
     public static void main(String[] arguments) throws Exception {
         Path scratch = Files.createTempDirectory("berth-bench-");
         List<String> sizes = arguments.length > 0 ? List.of(arguments) : List.of("1000", "10000", "100000");
         List<Map<String, Result>> results = new ArrayList<>();
-        for (String size : sizes) {
-            results.add(measure(scratch.resolve(size), Integer.parseInt(size)));
+        try (BenchServer server = new BenchServer(scratch.resolve("serving"))) {
+            System.out.printf("Empty: start %.1f s, live heap %.0f MiB%n", server.start(), server.liveHeapMib());
+            ServiceBench bench = new ServiceBench(scratch, server);
+            for (String size : sizes) {
+                results.add(bench.measure(Integer.parseInt(size)));
+            }
         }
         System.out.printf("%nCost at %s nodes over cost at %s%n", sizes.get(sizes.size() - 1), sizes.get(0));
         results.get(0)
@@ -39,42 +55,37 @@ public final class ServiceBench {
         FileUtils.deleteDirectory(scratch.toFile());
     }
 
-    private static Map<String, Result> measure(Path home, int nodes) throws IOException, InterruptedException {
+    private Map<String, Result> measure(int nodes) throws IOException, InterruptedException {
         Workload workload = new Workload(nodes);
-        try (BenchServer server = new BenchServer(home)) {
-            double emptyStart = server.start();
-            double emptyHeap = server.liveHeapMib();
-            long began = System.nanoTime();
-            server.client.must("POST", "/inventory", workload.inventory());
-            System.out.printf("%n%,d nodes: import %.2f s%n", nodes, (System.nanoTime() - began) / 1e9);
-            server.client.must("PUT", "/topologies/tree", workload.tree());
-            server.client.must("PUT", "/topologies/blocks", workload.blocks());
-            Wrk wrk = new Wrk(home, server.port, CONNECTIONS);
-            Map<String, List<Call>> loads = loads(workload);
-            fill(server, wrk, workload, nodes);
-            Map<String, Result> rates = rates(server, wrk, loads);
-            server.requireNoFailures();
-            rates.forEach((load, result) -> System.out.printf(
-                    "  %-24s %s  %4.0f%% of the probe%n",
-                    load, result, 100 * result.perSecond() / rates.get(FLOOR).perSecond()));
+        String inventory = workload.inventory();
+        long began = System.nanoTime();
+        server.client.must("POST", "/inventory", inventory);
+        System.out.printf("%n%,d nodes: import %.2f s%n", nodes, (System.nanoTime() - began) / 1e9);
+        server.client.must("PUT", "/topologies/tree", workload.tree());
+        server.client.must("PUT", "/topologies/blocks", workload.blocks());
+        fill(workload.filling(nodesSoFar), 2L * (nodes - nodesSoFar));
+        Map<String, Result> rates = rates(loads(workload), nodesSoFar == 0 ? FIRST_WARM_UP_ROUNDS : 1);
+        nodesSoFar = nodes;
+        server.requireNoFailures();
+        rates.forEach((load, result) -> System.out.printf(
+                "  %-24s %s  %4.0f%% of the probe%n",
+                load, result, 100 * result.perSecond() / rates.get(FLOOR).perSecond()));
+        System.out.printf(
+                "  %,.0f allocations; live heap %.0f MiB%n", server.metric("berth_allocations{"), server.liveHeapMib());
+        Path copy = scratch.resolve("copy-" + nodes);
+        FileUtils.copyDirectory(scratch.resolve("serving").toFile(), copy.toFile());
+        try (BenchServer restarted = new BenchServer(copy)) {
             System.out.printf(
-                    "  %,.0f allocations; live heap %.0f MiB (empty: %.0f)%n",
-                    server.metric("berth_allocations{"), server.liveHeapMib(), emptyHeap);
-            server.stop();
-            System.out.printf("  restart %.1f s (empty: %.1f)%n", server.start(), emptyStart);
-            return rates;
+                    "  start on a copy of its data: %.1f s, live heap %.0f MiB%n",
+                    restarted.start(), restarted.liveHeapMib());
         }
+        return rates;
     }
 
     private static Map<String, List<Call>> loads(Workload workload) {
         Map<String, List<Call>> loads = new LinkedHashMap<>();
         loads.put(FLOOR, List.of(new Call("GET", "/actuator/health/liveness", "")));
-        loads.put(
-                "select",
-                workload.select().stream()
-                        .filter(call -> call.method().equals("POST"))
-                        .toList());
-        loads.put("select among writes", workload.select());
+        loads.put("select", workload.select());
         loads.put("allocate and release", workload.allocateAndRelease());
         loads.put("place one node", workload.placeOne());
         loads.put("filter, limit 10", workload.filter());
@@ -83,40 +94,32 @@ public final class ServiceBench {
         return loads;
     }
 
-    /** Makes two allocations for each node. wrk cannot stop at a count, so the last ones are made one by one. */
-    private static void fill(BenchServer server, Wrk wrk, Workload workload, int nodes) throws IOException {
-        long last = revision(server) + 2L * nodes;
-        while (last - revision(server) > 8_000) {
-            wrk.run(workload.filling(), 1);
+    /** wrk cannot stop at a count, so the last allocations are made one by one. */
+    private void fill(Iterator<Call> calls, long allocations) throws IOException {
+        long last = server.revision() + allocations;
+        while (last - server.revision() > 6_000) {
+            wrk.run(Stream.generate(calls::next).limit(20_000).toList(), 1);
         }
-        for (int serial = 0; revision(server) < last; ) {
-            for (Call call : workload.filling()) {
-                if (server.client
-                                .call("PUT", "/allocations/seed-" + serial++, call.body())
-                                .revision()
-                        >= last) {
-                    break;
-                }
-            }
+        for (long reached = server.revision(); reached < last; ) {
+            reached = server.client
+                    .call("PUT", "/allocations/seed-" + reached, calls.next().body())
+                    .revision();
         }
     }
 
-    private static long revision(BenchServer server) {
-        return server.client.call("GET", "/topologies/none").revision();
-    }
-
-    private static Map<String, Result> rates(BenchServer server, Wrk wrk, Map<String, List<Call>> loads)
-            throws IOException {
+    private Map<String, Result> rates(Map<String, List<Call>> loads, int warmUps)
+            throws IOException, InterruptedException {
         Map<String, List<Result>> runs = new LinkedHashMap<>();
-        for (int round = -1; round < ROUNDS; round++) {
+        for (int round = -warmUps; round < ROUNDS; round++) {
             for (Map.Entry<String, List<Call>> load : loads.entrySet()) {
-                Result result = wrk.run(load.getValue(), round < 0 ? 4 : 2);
-                server.client.must("POST", "/reconcile", Workload.releaseLeftovers(revision(server)));
+                Result result = wrk.run(load.getValue(), 2);
+                server.client.must("POST", "/reconcile", Workload.releaseLeftovers(server.revision()));
                 if (round >= 0) {
                     runs.computeIfAbsent(load.getKey(), name -> new ArrayList<>())
                             .add(result);
                 }
             }
+            server.awaitCompiler();
         }
         Map<String, Result> medians = new LinkedHashMap<>();
         runs.forEach((load, results) -> medians.put(load, Result.median(results)));

@@ -2,11 +2,13 @@ package dev.berth.bench;
 
 import dev.berth.bench.Wrk.Call;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A mixed fleet in racks of 16, and the calls that the service benchmarks put to it. */
 final class Workload {
@@ -63,13 +65,11 @@ final class Workload {
         return "{\"block\": {\"blockSizes\": [16, 256], \"blocks\": [" + eachRack(this::namedRack) + "]}}";
     }
 
-    /** Small jobs on nodes drawn at random; two for each node leave the fleet about half busy. */
-    List<Call> filling() {
-        return IntStream.range(0, Math.min(nodes, 15_000))
-                .mapToObj(i -> hold(
-                        "filling",
-                        "\"requiredNodes\": [\"n" + random.nextInt(nodes) + "\"], " + job(1 + random.nextInt(2))))
-                .toList();
+    /** Small jobs on nodes drawn at random from this one on; two for each node leave the fleet about half busy. */
+    Iterator<Call> filling(int firstNode) {
+        return Stream.generate(() -> "\"requiredNodes\": [\"n" + random.nextInt(firstNode, nodes) + "\"], ")
+                .map(node -> hold("filling", node + job(1 + random.nextInt(2))))
+                .iterator();
     }
 
     List<Call> allocateAndRelease() {
