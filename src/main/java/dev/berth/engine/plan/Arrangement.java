@@ -66,6 +66,10 @@ record Arrangement(Cluster cluster, PStack<Move> settled) {
 
     private static boolean isAMove(Cluster before, Move move) {
         Allocation old = before.allocation(move.allocation());
-        return old != null && !Shares.pins(old.placement()).equals(Shares.pins(move.to()));
+        if (old == null) {
+            return false;
+        }
+        return !Shares.pins(old.placement()).equals(Shares.pins(move.to()))
+                || !old.placement().shares().stream().allMatch(share -> Shares.isNumberedAsGiven(before, share));
     }
 }

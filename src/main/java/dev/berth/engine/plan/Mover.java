@@ -109,6 +109,7 @@ record Mover(Allocation allocation) {
     private boolean canStay(Cluster cluster, Share share) {
         return nodeCount() > 1
                 && cluster.knownNode(share.node()).facts().drainReason() == null
+                && Shares.isNumberedAsGiven(cluster, share)
                 && Pinning.pin(cluster, List.of(Shares.pin(share))).isGranted();
     }
 

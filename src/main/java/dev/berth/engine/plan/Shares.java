@@ -4,8 +4,10 @@ import dev.berth.cluster.Allocation;
 import dev.berth.cluster.Change;
 import dev.berth.cluster.Claim;
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.Device;
 import dev.berth.cluster.DeviceGroup;
 import dev.berth.cluster.Grant;
+import dev.berth.cluster.Hardware;
 import dev.berth.cluster.Pin;
 import dev.berth.cluster.Placement;
 import dev.berth.cluster.Request;
@@ -36,6 +38,20 @@ final class Shares {
 
     static Cluster holding(Cluster cluster, Claim claim, Placement placement) {
         return cluster.apply(new Change.AllocationStored(Allocation.of(unusedId(cluster), claim, placement)));
+    }
+
+    /** Whether its indexes still name its devices. A scan may have renumbered or lost them, and pins go by index. */
+    static boolean isNumberedAsGiven(Cluster cluster, Share share) {
+        Hardware hardware = cluster.knownNode(share.node()).hardware();
+        for (Grant grant : share.resources()) {
+            for (Grant.Held held : grant.devices()) {
+                Device now = hardware.find(grant.name(), held);
+                if (now == null || now.index() != held.index()) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     static List<Pin> pins(Placement placement) {
