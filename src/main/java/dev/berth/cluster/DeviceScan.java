@@ -46,9 +46,12 @@ public record DeviceScan(List<Found> devices, Chunking chunking, List<Warning> w
         Set<String> types = new HashSet<>();
         for (Found device : devices) {
             // MIG slices of one GPU share its address, and only their UUIDs tell them apart.
-            Require.that(
-                    device.uuid == null ? addresses.add(device.address) : uuids.add(device.uuid),
-                    "The scan lists the device at " + Require.quote(device.address) + " twice.");
+            if (device.uuid == null && !addresses.add(device.address)) {
+                throw new InvalidInput("The scan lists the device at " + Require.quote(device.address) + " twice.");
+            }
+            if (device.uuid != null && !uuids.add(device.uuid)) {
+                throw new InvalidInput("The scan lists the uuid " + Require.quote(device.uuid) + " twice.");
+            }
             types.add(DeviceGroup.typeKey(device.type));
         }
         Require.that(uuids.isEmpty() || addresses.isEmpty(), "A scan gives a uuid for every device, or for none.");

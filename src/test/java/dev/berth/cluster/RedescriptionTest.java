@@ -3,6 +3,7 @@ package dev.berth.cluster;
 import static dev.berth.Fleet.gpus;
 import static dev.berth.Fleet.spec;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.berth.Fleet;
 import java.util.List;
@@ -103,6 +104,11 @@ class RedescriptionTest {
                         .knownNode("a")
                         .status())
                 .isEqualTo(Node.Status.IDLE);
+    }
+
+    @Test
+    void aScanThatRepeatsAUuidIsRefusedByThatUuid() {
+        assertThatThrownBy(() -> scan(declared, "x", "x")).hasMessage("The scan lists the uuid \"x\" twice.");
     }
 
     @Test

@@ -53,7 +53,9 @@ final class NoPlacement implements Refusal {
         if (closest == null) {
             return cause().detail();
         }
-        String where = closest.count() == 1 ? "On " + closest.nodes().get(0) : "On " + closest.count() + " nodes";
+        // The nodes of a group share their reason, but not always the resource or the numbers.
+        String where =
+                closest.count() == 1 ? "On " + closest.nodes().get(0) : "On " + closest.count() + " nodes, for example";
         return (kind == Kind.NEVER
                         ? "No node could serve the job, even if all were idle."
                         : "No node can serve the job now.")

@@ -65,7 +65,8 @@ class PlacerTest {
         Fleet fleet =
                 Fleet.empty().nodes("n[1-2]", EIGHT).holding("n1", 0, 2, 4, 6).holding("n2", 0);
 
-        assertThat(refuse(fleet, gpusPerNode(8)).detail()).contains("On 2 nodes", "the largest free one holds 4");
+        assertThat(refuse(fleet, gpusPerNode(8)).detail())
+                .contains("On 2 nodes, for example", "the largest free one holds 4");
     }
 
     @Test
