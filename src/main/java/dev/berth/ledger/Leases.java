@@ -54,7 +54,6 @@ final class Leases {
 
     void attend(Round round) {
         Head head = round.head();
-        long began = System.nanoTime();
         Instant longAgo = head.now().minus(OUTAGE);
         if (justRestarted || head.heartbeatAt().isBefore(longAgo)) {
             Instant grantedBefore = justRestarted ? head.now() : longAgo;
@@ -62,7 +61,7 @@ final class Leases {
         }
         List<String> ended = round.session().leasesEndedBy(head.now(), ENDED_PER_ROUND);
         round.decide(draft -> expire(draft, ended));
-        round.session().heartbeat(head.now().plusNanos(System.nanoTime() - began));
+        round.endWithHeartbeat();
     }
 
     /** Called once {@link #attend} is committed. */

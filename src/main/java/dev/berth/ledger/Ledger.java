@@ -223,7 +223,7 @@ public final class Ledger implements AutoCloseable {
     }
 
     /** A snapshot with every write that any replica has acknowledged. */
-    Outcome<Cluster> latest() {
+    public Outcome<Cluster> latest() {
         return database.isShared()
                 ? submit(draft -> Outcome.granted(draft.cluster())).outcome()
                 : current();

@@ -26,6 +26,7 @@ final class Round {
     private final Set<String> retiredNow = new LinkedHashSet<>();
     private final Map<String, Boolean> retiredEarlier = new HashMap<>();
     private Cluster cluster;
+    private boolean heartbeat;
 
     Round(Session session, Replica replica) {
         this.session = session;
@@ -79,9 +80,17 @@ final class Round {
         return retiredNow.contains(id) || retiredEarlier.getOrDefault(id, false);
     }
 
+    /** Last of all, or the time taken to store many fresh leases would pass for the next outage, and so on for ever. */
+    void endWithHeartbeat() {
+        heartbeat = true;
+    }
+
     /** Makes the decisions durable, and only then visible. */
     void commit() {
         Head next = session.write(head, new Writes(before, cluster, entries, ended, retiredNow));
+        if (heartbeat) {
+            session.heartbeat();
+        }
         long stillLocked = System.nanoTime();
         session.commit();
         replica.publish(next, cluster, stillLocked);

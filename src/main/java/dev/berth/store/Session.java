@@ -35,6 +35,7 @@ public final class Session implements AutoCloseable {
     private final Object pinging = new Object();
     private @Nullable Statements statements;
     private @Nullable Connection lockHolder;
+    private @Nullable SQLException failedPing;
 
     Session(Database database, Dialect dialect) {
         this.database = database;
@@ -73,6 +74,7 @@ public final class Session implements AutoCloseable {
                 return ping.execute("SELECT 1");
             } catch (SQLException e) {
                 LOG.debug("The writer's transaction is lost", e);
+                failedPing = e;
                 return false;
             }
         }
@@ -126,8 +128,8 @@ public final class Session implements AutoCloseable {
         return run(sql -> AllocationTable.leasesEndedBy(sql, time, limit));
     }
 
-    public void heartbeat(Instant at) {
-        run(sql -> sql.update("UPDATE ledger_head SET heartbeat_at = ? WHERE id = 1", at.toEpochMilli()));
+    public void heartbeat() {
+        run(sql -> sql.update("UPDATE ledger_head SET heartbeat_at = " + dialect.clock() + " WHERE id = 1"));
     }
 
     /** Prunes a slice, and says whether there may be more. */
@@ -179,7 +181,16 @@ public final class Session implements AutoCloseable {
 
     /** Returns once the transaction is on disk. */
     public void commit() {
-        setLockHolder(null);
+        SQLException lost;
+        synchronized (pinging) {
+            lost = failedPing;
+            setLockHolder(null);
+        }
+        if (lost != null) {
+            // PostgreSQL takes the COMMIT of a transaction in which a statement failed for a ROLLBACK, with no error.
+            close();
+            throw dialect.translate(lost, false);
+        }
         try {
             Connection connection =
                     Objects.requireNonNull(statements, "No transaction is open").connection();
@@ -236,6 +247,7 @@ public final class Session implements AutoCloseable {
     private void setLockHolder(@Nullable Connection connection) {
         synchronized (pinging) {
             lockHolder = connection;
+            failedPing = null;
         }
     }
 
