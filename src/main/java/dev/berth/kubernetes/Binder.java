@@ -71,7 +71,7 @@ record Binder(Ledger ledger, ApiServer api, Watched watched, Reservations reserv
     }
 
     private @Nullable Refusal bindToSeat(GangName gang, KubePod pod, String node) {
-        Outcome<Cluster> latest = Reconciler.latest(ledger);
+        Outcome<Cluster> latest = ledger.latest();
         Outcome<Gangs.Seat> seat = latest.flatMap(cluster -> Gangs.seatIn(cluster, gang, pod.ref()));
         if (!seat.isGranted()) {
             return seat.refusal();

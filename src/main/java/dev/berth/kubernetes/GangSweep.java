@@ -6,7 +6,9 @@ import dev.berth.cluster.Cluster;
 import dev.berth.cluster.Outcome;
 import dev.berth.ledger.Draft;
 import dev.berth.ledger.Ledger;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,9 +30,9 @@ record GangSweep(Ledger ledger, ApiServer api, Watched watched) {
     private void follow(Allocation gang, List<KubePod> pods, Chores chores) {
         if (pods.stream().allMatch(KubePod::hasEnded)) {
             ifUnchanged(gang, chores, draft -> draft.release(gang.id()));
-        } else if (!Seats.isWhole(gang) && isAllBound(pods)) {
+        } else if (!Seats.isWhole(gang) && Seats.wereAllBound(gang, pods)) {
             ifUnchanged(gang, chores, draft -> draft.apply(List.of(new Change.AllocationStored(Seats.whole(gang)))));
-        } else if (gang.expired()) {
+        } else if (gang.expired() && !isLeaving(gang, pods)) {
             abandon(gang, pods, chores);
         }
     }
@@ -43,13 +45,11 @@ record GangSweep(Ledger ledger, ApiServer api, Watched watched) {
         List<KubePod> pods = seen.stream()
                 .map(pod -> pod.node() == null && !pod.hasEnded() ? fenced(pod.ref()) : pod)
                 .toList();
-        if (isAllBound(pods)) {
+        if (Seats.wereAllBound(gang, pods)) {
             follow(gang, pods, chores);
             return;
         }
-        List<KubePod> onNodes = pods.stream()
-                .filter(pod -> pod.holdsDevices() && gang.placement().nodes().contains(pod.node()))
-                .toList();
+        List<KubePod> onNodes = onNodes(gang, pods);
         if (onNodes.isEmpty()) {
             LOG.info("The gang {} was not bound in time and gives its nodes back", gang.id());
             ifUnchanged(gang, chores, draft -> draft.release(gang.id()));
@@ -67,8 +67,17 @@ record GangSweep(Ledger ledger, ApiServer api, Watched watched) {
         return pod.isWaiting() ? api.touch(ref) : pod;
     }
 
-    private static boolean isAllBound(List<KubePod> pods) {
-        return pods.stream().allMatch(pod -> pod.node() != null);
+    /** There is nothing to do during the grace period, and a pass would call the API server for every waiting pod. */
+    private static boolean isLeaving(Allocation gang, List<KubePod> pods) {
+        List<KubePod> onNodes = onNodes(gang, pods);
+        return !onNodes.isEmpty() && onNodes.stream().allMatch(pod -> pod.life() == KubePod.Life.TERMINATING);
+    }
+
+    private static List<KubePod> onNodes(Allocation gang, List<KubePod> pods) {
+        Set<String> nodes = new HashSet<>(gang.placement().nodes());
+        return pods.stream()
+                .filter(pod -> pod.holdsDevices() && nodes.contains(pod.node()))
+                .toList();
     }
 
     private void ifUnchanged(Allocation gang, Chores chores, Consumer<Draft> change) {

@@ -2,6 +2,7 @@ package dev.berth.kubernetes;
 
 import dev.berth.cluster.InvalidInput;
 import dev.berth.cluster.Require;
+import dev.berth.cluster.topology.LabelTopology;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -53,6 +54,19 @@ record KubernetesSettings(
                 "Name the cluster with exactly one of berth.kubernetes.kubeconfig and berth.kubernetes.in-cluster=true.");
         requireSensible("request-timeout", requestTimeout);
         requireSensible("gang-timeout", gangTimeout);
+        requireLevels(topologyLabels);
+    }
+
+    /** Now, since levels that make no topology would fail every pass of the watcher. */
+    private static void requireLevels(List<String> keys) {
+        try {
+            if (!keys.isEmpty()) {
+                var unused = new LabelTopology(keys);
+            }
+        } catch (InvalidInput fault) {
+            throw new InvalidInput(
+                    "berth.kubernetes.topology-labels: " + fault.refusal().detail());
+        }
     }
 
     private static void requireSensible(String name, Duration value) {

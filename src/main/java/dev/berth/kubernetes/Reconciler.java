@@ -38,11 +38,6 @@ final class Reconciler {
         reminders = new Reminders(api, clock);
     }
 
-    /** A snapshot with all that any replica has written so far. */
-    static Outcome<Cluster> latest(Ledger ledger) {
-        return ledger.submit(draft -> Outcome.granted(draft.cluster())).outcome();
-    }
-
     Reservations reservations() {
         return reservations;
     }
@@ -61,7 +56,7 @@ final class Reconciler {
     String pass() {
         // The pods are read first: whichever of them Berth has bound is then in the snapshot.
         List<KubePod> pods = watched.pods();
-        Outcome<Cluster> latest = latest(ledger);
+        Outcome<Cluster> latest = ledger.latest();
         if (!latest.isGranted()) {
             return latest.refusal().detail();
         }

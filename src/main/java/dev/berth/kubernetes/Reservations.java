@@ -34,8 +34,8 @@ final class Reservations {
         this.clock = clock;
     }
 
-    /** Finds out for good whether a bind landed, releases its allocation if not, and answers with the pod. */
-    KubePod settle(Allocation allocation, Ids.Attempt attempt) {
+    /** Finds out for good whether a bind landed, and releases its allocation if not. */
+    void settle(Allocation allocation, Ids.Attempt attempt) {
         KubePod pod = api.pod(attempt.pod());
         if (pod.node() == null && !pod.hasEnded() && pod.version().equals(attempt.version())) {
             pod = api.touch(attempt.pod());
@@ -43,7 +43,6 @@ final class Reservations {
         if (pod.node() == null || isSpent(ledger.snapshot(), allocation, attempt, pod)) {
             ledger.release(allocation.id());
         }
-        return pod;
     }
 
     void sweep(Cluster cluster, Chores chores) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Seats {
     private static final String NAME = "BERTH_POD_NAME";
     private static final String UID = "BERTH_POD_UID";
+    private static final String BOUND = "BERTH_POD_BOUND";
 
     private Seats() {}
 
@@ -65,26 +67,46 @@ final class Seats {
             PodRef pod = pods.get(shares.size());
             Map<String, String> env = new HashMap<>(share.env());
             env.put(NAME, pod.name());
-            env.put(UID, pod.uid());
-            shares.add(new Share(
-                    share.node(),
-                    share.tasks(),
-                    share.exclusive(),
-                    share.cpus(),
-                    share.memoryMib(),
-                    share.resources(),
-                    env));
+            if (!pod.uid().equals(env.put(UID, pod.uid()))) {
+                env.remove(BOUND);
+            }
+            shares.add(withEnv(share, env));
         }
         return leased(gang.withPlacement(new Placement(shares)), (int) timeout.toSeconds(), now.plus(timeout));
     }
 
-    /** The gang once all its pods are bound. */
+    /** The gang once all its pods are bound. Each seat notes that, since a pod that is deleted no longer shows it. */
     static Allocation whole(Allocation gang) {
-        return leased(gang, 0, null);
+        List<Share> shares = new ArrayList<>();
+        for (Share share : gang.placement().shares()) {
+            Map<String, String> env = new HashMap<>(share.env());
+            env.put(BOUND, "true");
+            shares.add(withEnv(share, env));
+        }
+        return leased(gang.withPlacement(new Placement(shares)), 0, null);
+    }
+
+    /** Whether each of these pods, in rank order, is bound or once was. */
+    static boolean wereAllBound(Allocation gang, List<KubePod> pods) {
+        List<Share> shares = gang.placement().shares();
+        return IntStream.range(0, pods.size())
+                .allMatch(rank ->
+                        pods.get(rank).node() != null || shares.get(rank).env().containsKey(BOUND));
     }
 
     static boolean isWhole(Allocation gang) {
         return gang.leaseEnd() == null;
+    }
+
+    private static Share withEnv(Share share, Map<String, String> env) {
+        return new Share(
+                share.node(),
+                share.tasks(),
+                share.exclusive(),
+                share.cpus(),
+                share.memoryMib(),
+                share.resources(),
+                env);
     }
 
     private static Allocation leased(Allocation gang, int seconds, @Nullable Instant end) {

@@ -9,10 +9,25 @@ import dev.berth.cluster.Allocation;
 import dev.berth.kubernetes.FakeApiServer.Timeout;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BindTest extends OnASite {
+    @ParameterizedTest
+    @ValueSource(strings = {"1e19", "10E", "9223372036854775807"})
+    void aPodThatAsksForAnAbsurdCountIsRefusedAndStopsNoOther(String count) {
+        Pod greedy = api.create(gpuPod("greedy", 1));
+        greedy.getSpec().getContainers().get(0).getResources().getLimits().put(Manifests.GPU, new Quantity(count));
+
+        berth.sync();
+
+        assertThat(berth.filter(greedy, "a").unresolvable()).containsKey("a");
+        assertThat(berth.bind(api.create(gpuPod("p", 4)), "a")).isEqualTo("bound");
+    }
+
     @Test
     void aBindThatTimedOutButLandedKeepsItsDevices() {
         Pod pod = api.create(gpuPod("p", 4));

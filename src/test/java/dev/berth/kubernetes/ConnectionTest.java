@@ -52,6 +52,15 @@ class ConnectionTest {
     }
 
     @Test
+    void topologyLabelsThatMakeNoTopologyStopTheStart() {
+        server.withPropertyValues(
+                        "berth.kubernetes.enabled=true",
+                        "berth.kubernetes.kubeconfig=missing",
+                        "berth.kubernetes.topology-labels=rack,rack")
+                .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining("topology-labels"));
+    }
+
+    @Test
     void aKubeconfigIsReadHoweverItWasSaved() throws IOException {
         for (String text : List.of(KUBECONFIG, KUBECONFIG.replace("\n", "\r\n"), "\uFEFF" + KUBECONFIG)) {
             try (KubernetesClient client = open(text)) {

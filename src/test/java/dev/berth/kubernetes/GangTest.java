@@ -68,8 +68,10 @@ class GangTest extends OnASite {
         berth.sync();
         assertThat(pods.get(0).getMetadata().getDeletionTimestamp()).isNotNull();
         assertThatThrownBy(api.bindsOnTheirWay.get(0)::run).hasMessageContaining("modified");
+        String version = pods.get(1).getMetadata().getResourceVersion();
         berth.sync();
         assertThat(site.allocations()).hasSize(1);
+        assertThat(pods.get(1).getMetadata().getResourceVersion()).isEqualTo(version);
 
         api.pods.remove("g-0-x");
         berth.sync();
@@ -122,6 +124,30 @@ class GangTest extends OnASite {
         api.pods.clear();
         berth.sync();
         assertThat(site.allocations()).isEmpty();
+    }
+
+    @Test
+    void aRestartedBerthDoesNotTakeAPodThatRanAndWasDeletedForOneThatWasNeverBound() {
+        List<Pod> pods = IntStream.range(0, 3)
+                .mapToObj(rank -> api.create(inGang(gpuPod("g-" + rank + "-x", 8), "g", 3)))
+                .toList();
+        pods.forEach(pod -> berth.filter(pod, "a", "b", "c"));
+        pods.forEach(pod ->
+                berth.bind(pod, berth.filter(pod, "a", "b", "c").feasible().get(0)));
+        berth.sync();
+        api.pods.remove("g-1-x");
+        api.pods.remove("g-2-x");
+        Pod replacement = api.create(inGang(gpuPod("g-2-y", 8), "g", 3));
+
+        berth = site.replica().sync();
+        assertThat(berth.filter(replacement, "b", "c").feasible()).containsExactly("c");
+        berth.sync();
+        assertThat(site.allocations().get(0).leaseEnd()).isNotNull();
+        berth.bind(replacement, "c");
+        berth.sync();
+
+        assertThat(site.allocations().get(0).leaseEnd()).isNull();
+        assertThat(annotation(replacement, "env")).doesNotContain("BOUND");
     }
 
     @Test
