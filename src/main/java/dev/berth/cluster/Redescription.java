@@ -150,7 +150,7 @@ public final class Redescription {
     private Grant follow(Grant grant, Set<DeviceId> taken) {
         List<Grant.Held> devices = new ArrayList<>();
         for (Grant.Held held : grant.devices()) {
-            Device device = after.recognise(grant.name(), held.identity());
+            Device device = successor(new DeviceId(grant.name(), held.identity()));
             devices.add(
                     device != null && taken.add(device.id())
                             ? new Grant.Held(held.index(), device.identity(), held.files())
@@ -162,13 +162,21 @@ public final class Redescription {
     private Map<DeviceId, String> faults(boolean declared) {
         Map<DeviceId, String> faults = new HashMap<>();
         facts.faults().forEach((id, reason) -> {
-            Device device = after.recognise(id.resource(), id.identity());
+            Device device = successor(id);
             if (device == null && declared) {
                 device = sameButAnonymous(id);
             }
             faults.merge(device == null ? id : device.id(), reason, (a, b) -> a.compareTo(b) > 0 ? a : b);
         });
         return faults;
+    }
+
+    /** A device known only by a declared UUID is the one at its index in a scan that tells only addresses. */
+    private @Nullable Device successor(DeviceId id) {
+        Device known = after.recognise(id.resource(), id.identity());
+        Device was = known != null ? null : before.hardware().recognise(id.resource(), id.identity());
+        Device is = was == null || was.address() != null ? null : after.device(id.resource(), was.index());
+        return is != null && is.uuid() == null && is.address() != null ? is : known;
     }
 
     /** A declaration that merely leaves the UUIDs out has not repaired anything. */

@@ -8,30 +8,30 @@ public final class Missing {
     private Missing() {}
 
     public static Refusal node(String id) {
-        return of("NODE_NOT_FOUND", "No node is named " + Require.quote(id) + "; correct the name or add the node.");
+        return of("UNKNOWN_NODE", "No node is named " + Require.quote(id) + "; correct the name or add the node.");
     }
 
     public static Refusal allocation(String id) {
         return of(
-                "ALLOCATION_NOT_FOUND",
+                "UNKNOWN_ALLOCATION",
                 "No allocation has the id " + Require.quote(id) + "; it was released or never made.");
     }
 
     public static Refusal topology(String name) {
         return of(
-                "TOPOLOGY_NOT_FOUND",
+                "UNKNOWN_TOPOLOGY",
                 "No topology is named " + Require.quote(name) + "; correct the name or add the topology.");
     }
 
     public static Refusal tpuType(String name) {
         return of(
-                "TPU_TYPE_NOT_FOUND",
+                "UNKNOWN_TPU_TYPE",
                 "No TPU type is named " + Require.quote(name) + "; correct the name or add the type.");
     }
 
     static Refusal device(String node, String resource, int index) {
         return of(
-                "DEVICE_NOT_FOUND",
+                "UNKNOWN_DEVICE",
                 node + " has no " + Require.quote(resource) + " device of index " + index
                         + "; look the node up to see its devices.");
     }

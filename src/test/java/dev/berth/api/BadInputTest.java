@@ -130,7 +130,7 @@ class BadInputTest {
 
     @Test
     void anEmptyObjectCountsAsNoBody() {
-        Expect.problem(berth.call("POST", "/allocations/j/renew", "{}"), 404, "ALLOCATION_NOT_FOUND", "j");
+        Expect.problem(berth.call("POST", "/allocations/j/renew", "{}"), 404, "UNKNOWN_ALLOCATION", "j");
     }
 
     @Test

@@ -32,7 +32,7 @@ class FleetTest {
                  "sections": [
                    {"name": "b1", "nodes": [{"id": "n2", "devices": "ffffff"}, {"id": "n1", "devices": "h=hsxd"}]},
                    {"name": null, "nodes": [{"id": "n3", "make": 0, "status": "draining", "devices": "uuuuuu"}]}]}""", berth.must("GET", "/fleet?topology=racks"));
-        Expect.problem(berth.call("GET", "/fleet?topology=rings"), 404, "TOPOLOGY_NOT_FOUND", "rings");
+        Expect.problem(berth.call("GET", "/fleet?topology=rings"), 404, "UNKNOWN_TOPOLOGY", "rings");
     }
 
     @Test

@@ -74,7 +74,7 @@ class InventoryStoryTest {
                 .delete("/nodes/a")
                 .then()
                 .statusCode(204);
-        Expect.problem(berth.call("GET", "/nodes/a"), 404, "NODE_NOT_FOUND", "a");
+        Expect.problem(berth.call("GET", "/nodes/a"), 404, "UNKNOWN_NODE", "a");
     }
 
     @Test

@@ -26,6 +26,20 @@ class RedescriptionTest {
     }
 
     @Test
+    void learningOnlyTheAddressOfADeviceHeldByItsDeclaredUuidIsNoChange() {
+        DeviceGroup named = new DeviceGroup(
+                "gpu", "x", 1, false, Chunking.NONE, List.of(), List.of(), List.of("u"), List.of(), null);
+        Cluster held = Fleet.empty().nodes("a", spec(named)).holding("a", 0).cluster();
+        DeviceScan scan = new DeviceScan(
+                List.of(new DeviceScan.Found("x", "0000:01:00", null, List.of(), null)), Chunking.NONE, List.of());
+
+        Node scanned = held.apply(Redescription.scan(held, "a", "gpu", scan), 0).knownNode("a");
+
+        assertThat(scanned.status()).isEqualTo(Node.Status.IN_USE);
+        assertThat(scanned.holders()).containsOnlyKeys(new DeviceId("gpu", "pci:0000:01:00"));
+    }
+
+    @Test
     void aHoldingFollowsItsDeviceToANewIndexWhileTheAllocationKeepsTheOld() {
         Cluster rebooted = scan(scan(declared, "w", "x", "y", "z"), "w", "y", "z", "x");
 

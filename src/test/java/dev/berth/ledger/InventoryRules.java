@@ -64,16 +64,16 @@ abstract class InventoryRules extends OnEitherDatabase {
         granted(ledger.release("job"));
         granted(ledger.deleteNode("a"));
 
-        assertThat(reason(ledger.deleteNode("a"))).isEqualTo("NODE_NOT_FOUND");
+        assertThat(reason(ledger.deleteNode("a"))).isEqualTo("UNKNOWN_NODE");
         assertThatARestartFindsTheSameState();
     }
 
     @Test
     void stateAndHealthNeedTheirNodeAndDevice() {
-        assertThat(reason(ledger.setState("b", ""))).isEqualTo("NODE_NOT_FOUND");
-        assertThat(reason(ledger.setHealth("a", "gpu", 8, ""))).isEqualTo("DEVICE_NOT_FOUND");
-        assertThat(reason(ledger.setHealth("a", "gpu", -1, ""))).isEqualTo("DEVICE_NOT_FOUND");
-        assertThat(reason(ledger.setHealth("a", "tpu", 0, ""))).isEqualTo("DEVICE_NOT_FOUND");
+        assertThat(reason(ledger.setState("b", ""))).isEqualTo("UNKNOWN_NODE");
+        assertThat(reason(ledger.setHealth("a", "gpu", 8, ""))).isEqualTo("UNKNOWN_DEVICE");
+        assertThat(reason(ledger.setHealth("a", "gpu", -1, ""))).isEqualTo("UNKNOWN_DEVICE");
+        assertThat(reason(ledger.setHealth("a", "tpu", 0, ""))).isEqualTo("UNKNOWN_DEVICE");
     }
 
     @Test
@@ -151,7 +151,7 @@ abstract class InventoryRules extends OnEitherDatabase {
                         .map(NamedTopology::name))
                 .containsExactly("new");
         granted(ledger.deleteTopology("new"));
-        assertThat(reason(ledger.deleteTopology("new"))).isEqualTo("TOPOLOGY_NOT_FOUND");
+        assertThat(reason(ledger.deleteTopology("new"))).isEqualTo("UNKNOWN_TOPOLOGY");
         assertThatARestartFindsTheSameState();
     }
 
@@ -163,7 +163,7 @@ abstract class InventoryRules extends OnEitherDatabase {
 
         assertThat(TpuType.BUILT_IN).contains(ledger.snapshot().tpuType("v4"));
         assertThat(reason(ledger.deleteTpuType("v4"))).isEqualTo("TPU_TYPE_BUILT_IN");
-        assertThat(reason(ledger.deleteTpuType("v0"))).isEqualTo("TPU_TYPE_NOT_FOUND");
+        assertThat(reason(ledger.deleteTpuType("v0"))).isEqualTo("UNKNOWN_TPU_TYPE");
         assertThatARestartFindsTheSameState();
     }
 

@@ -30,7 +30,7 @@ abstract class LeaseRules extends OnEitherDatabase {
 
         assertThat(ledger.snapshot().allocation("kept").placement()).isEqualTo(kept.placement());
         assertThat(ledger.snapshot().allocation("running").expired()).isFalse();
-        assertThat(reason(ledger.renew("freed"))).isEqualTo("ALLOCATION_NOT_FOUND");
+        assertThat(reason(ledger.renew("freed"))).isEqualTo("UNKNOWN_ALLOCATION");
         assertThat(reason(ledger.allocate("freed", leased(1, true)))).isEqualTo("ALLOCATION_RELEASED");
         assertThat(ledger.history().changes(null, 100).value().events())
                 .filteredOn(event -> event.kind().equals("lease.expired") || "expired".equals(event.cause()))

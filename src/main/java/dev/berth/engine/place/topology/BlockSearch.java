@@ -68,6 +68,7 @@ final class BlockSearch extends SegmentedSearch {
         int limit = rule.limit(count);
         Fill fill = new Fill(vacancies, count);
         Contest contest = new Contest(vacancies);
+        Budget budget = new Budget(Budget.STEPS);
         for (Domain domain : outerBlocks(vacancies, rule)) {
             int[] leaves = domain.leaves();
             if (OuterBlock.innerCount(domain, rule) <= limit) {
@@ -82,17 +83,17 @@ final class BlockSearch extends SegmentedSearch {
                 if (bound.leaves() <= limit) {
                     contest.enter(fill, 0, leaves);
                 } else {
-                    enterLimited(contest, new OuterBlock(vacancies, domain, rule), count, limit, bound.free());
+                    enterLimited(contest, new OuterBlock(vacancies, domain, rule), count, limit, bound.free(), budget);
                 }
             }
         }
         return contest.winner();
     }
 
-    private static void enterLimited(Contest contest, OuterBlock outer, int count, int limit, int free) {
+    private static void enterLimited(Contest contest, OuterBlock outer, int count, int limit, int free, Budget budget) {
         if (outer.most(limit) >= count) {
             List<Offer> offers = outer.offers(count, limit, count);
-            int[] counts = Knapsack.cheapest(offers, count, limit, new Budget(Budget.STEPS));
+            int[] counts = Knapsack.cheapest(offers, count, limit, budget);
             if (counts != null) {
                 contest.enter(Offer.cost(offers, counts, free), outer.leaves(), () -> outer.takes(counts));
             }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Knapsack {
     private static final long MAX_TABLE_CELLS = 4_000_000;
     private static final long MAX_STEPS = 100_000_000;
+    private static final long TABLE_STEPS_PER_BUDGET_STEP = 256;
     private static final long UNREACHED = Long.MAX_VALUE;
 
     private final List<Offer> offers;
@@ -41,13 +42,14 @@ final class Knapsack {
     }
 
     /**
-     * The count for each offer, or absent if there is no way. A problem too large for the table gets a greedy answer,
+     * The count for each offer, or absent if there is no way. A problem too large for the table or the budget gets a greedy answer,
      * and the budget notes it.
      */
     static int @Nullable [] cheapest(List<Offer> offers, int total, int limit, Budget budget) {
         Knapsack knapsack = new Knapsack(offers, total, Math.min(limit, total));
         long cells = (long) knapsack.shortlist.length * knapsack.rows * knapsack.width;
-        if (cells <= MAX_TABLE_CELLS && cells * Math.min(knapsack.largest, knapsack.width) <= MAX_STEPS) {
+        long steps = cells * Math.min(knapsack.largest, knapsack.width);
+        if (cells <= MAX_TABLE_CELLS && steps <= MAX_STEPS && budget.spend(steps / TABLE_STEPS_PER_BUDGET_STEP)) {
             return knapsack.exactly();
         }
         budget.skip();
