@@ -1,11 +1,11 @@
 -- Sends the requests of a file in turn: METHOD, PATH and BODY on each line, separated by tabs.
--- NEW in a path is a fresh id. OLD is the id that was fresh LAG requests ago, and so has been answered.
+-- NEW in a path is a fresh id. OLD is the id that was fresh `lag` ids ago, and so has been answered.
 -- luacheck: globals wrk init request done
-local LAG = 256
-local requests, at, serial = {}, 0, 0
+
+local requests, at, serial, lag = {}, 0, 0, 0
 
 function init(args)
-    serial = tonumber(args[2])
+    serial, lag = tonumber(args[2]), tonumber(args[3])
     wrk.headers["Content-Type"] = "application/json"
     for line in io.lines(args[1]) do
         local method, path, body = line:match("([^\t]*)\t([^\t]*)\t(.*)")
@@ -26,7 +26,7 @@ function request()
         return entry.text
     end
     serial = entry.age == "NEW" and serial + 1 or serial
-    local id = string.format("%012d", entry.age == "NEW" and serial or serial - LAG)
+    local id = string.format("%012d", entry.age == "NEW" and serial or serial - lag)
     return wrk.format(entry.method, entry.prefix .. id, nil, entry.body)
 end
 

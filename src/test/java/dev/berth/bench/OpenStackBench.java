@@ -18,10 +18,10 @@ import java.util.Random;
 import org.apache.commons.io.FileUtils;
 import org.awaitility.Awaitility;
 
-/** Berth beside OpenStack Placement: the same 1,000 idle nodes, the same PostgreSQL server, like requests. */
+/** Berth beside OpenStack Placement: the same 1,000 idle nodes, and like requests. */
 public final class OpenStackBench {
     private static final int NODES = 1_000;
-    private static final int SECONDS = 10;
+    private static final int SECONDS = 6;
     private static final String[] HEADERS = {"X-Auth-Token: admin", "OpenStack-API-Version: placement 1.39"};
     private static final String UUID = "00000000-0000-4000-8000-";
 
@@ -33,11 +33,19 @@ public final class OpenStackBench {
         Path scratch = Files.createTempDirectory("berth-bench-");
         try (PostgresServer postgres = PostgresServer.start()) {
             Rates theirs = placement(scratch, postgres);
-            Rates ours = berth(scratch, postgres);
-            print("candidates", theirs.candidates, ours.candidates);
-            print("allocate and release", theirs.allocations, ours.allocations);
+            print("SQLite", theirs, berth(scratch.resolve("sqlite")));
+            String url = "--spring.datasource.url=" + postgres.url(postgres.createDatabase());
+            print(
+                    "PostgreSQL",
+                    theirs,
+                    berth(scratch.resolve("postgres"), url, "--spring.datasource.username=" + PostgresServer.USER));
         }
         FileUtils.deleteDirectory(scratch.toFile());
+    }
+
+    private static void print(String store, Rates theirs, Rates ours) {
+        print("candidates, Berth on " + store, theirs.candidates, ours.candidates);
+        print("allocate and release, Berth on " + store, theirs.allocations, ours.allocations);
     }
 
     private static void print(String load, Result theirs, Result ours) {
@@ -46,10 +54,8 @@ public final class OpenStackBench {
                 load, ours.perSecond() / theirs.perSecond(), theirs, ours);
     }
 
-    private static Rates berth(Path scratch, PostgresServer postgres) throws IOException, InterruptedException {
-        String url = "--spring.datasource.url=" + postgres.url(postgres.createDatabase());
-        try (BenchServer server =
-                new BenchServer(scratch.resolve("berth"), url, "--spring.datasource.username=" + PostgresServer.USER)) {
+    private static Rates berth(Path home, String... settings) throws IOException, InterruptedException {
+        try (BenchServer server = new BenchServer(home, settings)) {
             server.start();
             Workload workload = new Workload(NODES);
             server.client.must("POST", "/inventory", workload.inventory());
@@ -59,9 +65,9 @@ public final class OpenStackBench {
                         {"limit": 10, "request": {"resources": [{"name": "gpu", "perNode": %d}], \
                         "cpusPerNode": %d, "memoryMibPerNode": %d}}""".formatted(gpus, 8 * gpus, 32_768 * gpus)));
             }
-            Wrk wrk = new Wrk(scratch, server.port, 64);
-            for (int warmUp = 0; warmUp < 3; warmUp++) {
-                wrk.run(queries, 3);
+            Wrk wrk = new Wrk(home, server.port, 64);
+            for (int warmUp = 0; warmUp < 5; warmUp++) {
+                wrk.run(queries, 2);
                 wrk.run(workload.allocateAndRelease(), 3);
                 server.client.must("POST", "/reconcile", Workload.releaseLeftovers(server.revision()));
                 server.awaitCompiler();
@@ -89,7 +95,7 @@ public final class OpenStackBench {
             register("http://127.0.0.1:" + port);
             // More connections would only queue for its two workers.
             Wrk wrk = new Wrk(scratch, port, 4, HEADERS);
-            return new Rates(wrk.run(candidateQueries(), SECONDS), wrk.run(allocations(), SECONDS + 5));
+            return new Rates(wrk.run(candidateQueries(), SECONDS), wrk.run(allocations(), 2 * SECONDS));
         } finally {
             gunicorn.destroy();
             gunicorn.waitFor();

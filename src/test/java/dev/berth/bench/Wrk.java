@@ -63,7 +63,8 @@ final class Wrk {
         List<String> command =
                 new ArrayList<>(List.of("wrk", "-t1", "-c" + connections, "-d" + seconds, "--timeout", "30"));
         headers.forEach(header -> command.addAll(List.of("-H", header)));
-        command.addAll(List.of("-s", SCRIPT, url, "--", file.toString(), Long.toString(firstId)));
+        command.addAll(List.of(
+                "-s", SCRIPT, url, "--", file.toString(), Long.toString(firstId), Integer.toString(4 * connections)));
         Process wrk = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(wrk.getInputStream().readAllBytes(), UTF_8);
         String[] result =

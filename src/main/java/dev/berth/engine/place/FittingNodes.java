@@ -8,6 +8,7 @@ import dev.berth.engine.place.topology.Candidates;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -95,14 +96,20 @@ final class FittingNodes implements Candidates {
     @Override
     public Predicate<Node> roughly() {
         if (rough == null) {
-            rough = new RoughDemand(demand, assumeIdle, onlyIdleOf, true);
+            rough = new RoughDemand(demand, assumeIdle, onlyIdleOf, Long::highestOneBit);
         }
         return rough;
     }
 
     @Override
     public Predicate<Node> closely() {
-        return new RoughDemand(demand, assumeIdle, onlyIdleOf, false);
+        return new RoughDemand(demand, assumeIdle, onlyIdleOf, LongUnaryOperator.identity());
+    }
+
+    @Override
+    public Predicate<Node> amply() {
+        return new RoughDemand(
+                demand, assumeIdle, onlyIdleOf, amount -> amount < 2 ? amount : 2 * Long.highestOneBit(amount - 1));
     }
 
     @Override

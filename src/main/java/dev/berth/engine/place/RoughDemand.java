@@ -9,12 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A demand less all that varies from job to job: names, sizes, ends, and the exact CPUs and memory, which may be rounded
- * down to a power of two. Many requests have the same one, so counts of the nodes that pass it are worth remembering.
+ * to a power of two. Many requests have the same one, so counts of the nodes that pass it are worth remembering.
  */
 final class RoughDemand implements Predicate<Node> {
     // An instance outlives its request, as a key among those counts, so what it holds is bounded.
@@ -30,7 +31,7 @@ final class RoughDemand implements Predicate<Node> {
     private final Map<Shape, ShapeDemand> byShape = new ConcurrentHashMap<>();
 
     /** A test for the nodes that might take this demand; with a shape, only for idle nodes of that shape. */
-    RoughDemand(Demand demand, boolean assumeIdle, @Nullable Shape onlyIdleOf, boolean rounded) {
+    RoughDemand(Demand demand, boolean assumeIdle, @Nullable Shape onlyIdleOf, LongUnaryOperator rounding) {
         Job exact = demand.job();
         Request asked = exact.request();
         portion = demand.portion();
@@ -39,8 +40,8 @@ final class RoughDemand implements Predicate<Node> {
                 .resources(asked.resources())
                 .exclusive(asked.exclusive())
                 .nodeLabels(briefLabels(asked.nodeLabels()))
-                .cpusPerNode((int) Math.min(rounded ? Long.highestOneBit(cpus) : cpus, Limits.CPUS_PER_NODE))
-                .memoryMibPerNode(rounded ? Long.highestOneBit(asked.memoryMibPerNode()) : asked.memoryMibPerNode())
+                .cpusPerNode((int) Math.min(rounding.applyAsLong(cpus), Limits.CPUS_PER_NODE))
+                .memoryMibPerNode(Math.min(rounding.applyAsLong(asked.memoryMibPerNode()), Limits.QUANTITY))
                 .build();
         JobSize size = exact.size();
         JobSize anySize =

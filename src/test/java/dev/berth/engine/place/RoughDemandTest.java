@@ -41,6 +41,6 @@ class RoughDemandTest {
 
     private RoughDemand rough(Request request) {
         Job job = Job.toPlace(cluster, request);
-        return new RoughDemand(new Demand(job, Portion.least(job)), false, null, true);
+        return new RoughDemand(new Demand(job, Portion.least(job)), false, null, Long::highestOneBit);
     }
 }

@@ -21,6 +21,11 @@ final class BlockSearch extends SegmentedSearch {
     }
 
     @Override
+    public boolean plansOnCountsAlone() {
+        return true;
+    }
+
+    @Override
     Outcome<Pick> one(Vacancies vacancies, int min, int max) {
         int count = min == max ? min : largest(vacancies, min, max);
         Pick pick = count < min ? null : cheapest(vacancies, count);

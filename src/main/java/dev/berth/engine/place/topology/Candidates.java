@@ -19,6 +19,9 @@ public interface Candidates {
     /** As {@link #roughly}, with the exact CPUs and memory. It is seldom wrong, but fewer requests share it. */
     Predicate<Node> closely();
 
+    /** As {@link #roughly}, with the CPUs and memory rounded up, so that some fitting nodes fail it. */
+    Predicate<Node> amply();
+
     /** The policy's order over fitting nodes, the best first. It starts with the weight and ends with the name. */
     Comparator<Node> preference();
 

@@ -20,6 +20,11 @@ final class TreeSearch implements Search {
     }
 
     @Override
+    public boolean plansOnCountsAlone() {
+        return true;
+    }
+
+    @Override
     public Outcome<Pick> run(Vacancies vacancies, int min, int max) {
         Pick pick = min == max ? cheapest(vacancies, min) : null;
         if (pick != null) {

@@ -111,6 +111,13 @@ final class Vacancies {
         return true;
     }
 
+    /** Whether every leaf that was looked at had at least as many nodes as were counted. */
+    boolean heldWhatWasCounted() {
+        return corrections.entrySet().stream()
+                .allMatch(leaf ->
+                        leaf.getValue().size() >= tally.stock(leaf.getKey()).size());
+    }
+
     int requiredCount() {
         return required.size();
     }

@@ -15,6 +15,9 @@ final class WiredChooser implements NodeChooser {
     /** A leaf larger than this is no rack to keep whole, and looking through it would slow every one-node job. */
     private static final int MAX_LEAF_KEPT_WHOLE = 512;
 
+    /** Up to this many leaves, counting the whole fleet for one request is cheap enough. */
+    private static final int FEW_LEAVES = 256;
+
     private static final int FIRST_LISTING = 64;
 
     private final TopologyIndex index;
@@ -72,6 +75,16 @@ final class WiredChooser implements NodeChooser {
         Outcome<Pick> outcome = rules.run(vacancies, min, max);
         if (!vacancies.correct()) {
             return outcome;
+        }
+        if (outcome.isGranted() && min == max && leafCount() > FEW_LEAVES && rules.plansOnCountsAlone()) {
+            // Rough counts gave a lower bound, and a large fleet mostly meets it among the nodes with room to spare.
+            vacancies = Vacancies.estimated(occupants, candidates, candidates.amply(), required, excluded);
+            Outcome<Pick> ample = rules.run(vacancies, min, max);
+            if (ample.isGranted()
+                    && vacancies.heldWhatWasCounted()
+                    && ample.value().cost().isAsLowAs(outcome.value().cost())) {
+                return ample;
+            }
         }
         vacancies = Vacancies.estimated(occupants, candidates, candidates.closely(), required, excluded);
         outcome = rules.run(vacancies, min, max);
