@@ -25,6 +25,9 @@ public final class NodeTree {
     private final long anyLabels;
     private final long allLabels;
 
+    // Built on first use. A race builds equal values.
+    private @Nullable Leftovers leftovers;
+
     private NodeTree(@Nullable NodeTree left, long key, Node node, @Nullable NodeTree right) {
         this.key = key;
         this.node = node;
@@ -137,6 +140,16 @@ public final class NodeTree {
 
     public int size() {
         return size;
+    }
+
+    /** Made from every node when first asked for, and again after a write below this root; so ask only small trees. */
+    public Leftovers leftovers() {
+        Leftovers known = leftovers;
+        if (known == null) {
+            known = new Leftovers(this);
+            leftovers = known;
+        }
+        return known;
     }
 
     public int fewestCores() {

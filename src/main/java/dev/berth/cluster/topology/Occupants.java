@@ -2,119 +2,56 @@ package dev.berth.cluster.topology;
 
 import dev.berth.cluster.Node;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One snapshot's nodes in the slots of a wiring. Leaves sit in pages, and a change copies one leaf and one page. Each
- * copy gets a new stamp, by which a remembered {@link Tally} sees what it must count again without keeping old nodes
- * alive.
+ * One snapshot's nodes in the slots of a wiring, which are numbered leaf after leaf. They sit on {@link Shelf shelves},
+ * and those in pages, so a write copies one shelf and one page, and a count judges 64 nodes at a time.
  */
 public final class Occupants {
-    private static final int CHUNK_NODES = 256;
-
-    /** Its nodes are in chunks, so that a change to a huge leaf copies little. */
-    static final class Leaf {
-        final Object stamp = new Object();
-        private final int size;
-        private final @Nullable Node[][] chunks;
-
-        private Leaf(int size, @Nullable Node[][] chunks) {
-            this.size = size;
-            this.chunks = chunks;
-        }
-
-        private static Leaf of(List<String> ids, Map<String, Node> nodes) {
-            @Nullable Node[][] chunks = new Node[(ids.size() + CHUNK_NODES - 1) / CHUNK_NODES][];
-            Arrays.setAll(chunks, chunk -> new Node[Math.min(CHUNK_NODES, ids.size() - chunk * CHUNK_NODES)]);
-            for (int place = 0; place < ids.size(); place++) {
-                chunks[place / CHUNK_NODES][place % CHUNK_NODES] = nodes.get(ids.get(place));
-            }
-            return new Leaf(ids.size(), chunks);
-        }
-
-        private @Nullable Node node(int place) {
-            return chunks[place / CHUNK_NODES][place % CHUNK_NODES];
-        }
-
-        private Leaf with(int place, @Nullable Node node) {
-            @Nullable Node[][] next = chunks.clone();
-            next[place / CHUNK_NODES] = chunks[place / CHUNK_NODES].clone();
-            next[place / CHUNK_NODES][place % CHUNK_NODES] = node;
-            return new Leaf(size, next);
-        }
-
-        Stock count(Predicate<Node> test) {
-            long[] weights = new long[size];
-            int passed = 0;
-            for (int place = 0; place < size; place++) {
-                Node node = node(place);
-                if (node != null && test.test(node)) {
-                    weights[passed++] = node.weight();
-                }
-            }
-            return Stock.of(weights, passed);
-        }
-    }
-
-    static final class Page {
-        final Leaf[] leaves;
-
-        /** The leaves' stamps. The array itself is the stamp of the page. */
-        final Object[] stamps;
-
-        private Page(Leaf[] leaves, Object[] stamps) {
-            this.leaves = leaves;
-            this.stamps = stamps;
-        }
-
-        private Page with(int at, Leaf leaf) {
-            Page next = new Page(leaves.clone(), stamps.clone());
-            next.leaves[at] = leaf;
-            next.stamps[at] = leaf.stamp;
-            return next;
-        }
-    }
-
     private final Wiring wiring;
     private final Page[] pages;
-    private final TallyCache tallies;
+    private final PassCache passes;
 
-    private Occupants(Wiring wiring, Page[] pages, TallyCache tallies) {
+    /** Worked out when first needed, and shared with later snapshots until a weight is new. */
+    private final AtomicReference<@Nullable LeafWeights> weights;
+
+    private Occupants(Wiring wiring, Page[] pages, PassCache passes, AtomicReference<@Nullable LeafWeights> weights) {
         this.wiring = wiring;
         this.pages = pages;
-        this.tallies = tallies;
+        this.passes = passes;
+        this.weights = weights;
     }
 
     static Occupants of(Wiring wiring, Map<String, Node> nodes) {
-        List<NodeGroup> groups = wiring.leaves();
-        Page[] pages = new Page[Tally.pageCount(groups.size())];
-        for (int page = 0; page < pages.length; page++) {
-            Leaf[] leaves = new Leaf[Tally.PAGE_LEAVES];
-            int first = page * leaves.length;
-            Arrays.setAll(
-                    leaves,
-                    at -> Leaf.of(
-                            first + at < groups.size() ? groups.get(first + at).nodes() : List.of(), nodes));
-            pages[page] = new Page(
-                    leaves, Arrays.stream(leaves).map(leaf -> leaf.stamp).toArray());
+        // The slot past the last is on a page too, since a count ends there.
+        Page[] pages = new Page[wiring.firstSlot(wiring.leaves().size()) / Page.SLOTS + 1];
+        @Nullable Node[] bySlot = new Node[pages.length * Page.SLOTS];
+        int slot = 0;
+        for (NodeGroup leaf : wiring.leaves()) {
+            for (String id : leaf.nodes()) {
+                bySlot[slot++] = nodes.get(id);
+            }
         }
-        return new Occupants(wiring, pages, new TallyCache());
+        Arrays.setAll(pages, page -> Page.of(Arrays.copyOfRange(bySlot, page * Page.SLOTS, (page + 1) * Page.SLOTS)));
+        return new Occupants(wiring, pages, new PassCache(), new AtomicReference<>());
     }
 
     /** The occupants once this node has come, changed or gone. */
     Occupants with(String id, @Nullable Node node) {
-        Wiring.Slot slot = wiring.slotOf(id);
-        if (slot == null) {
+        Wiring.Slot found = wiring.slotOf(id);
+        if (found == null) {
             return this;
         }
+        int slot = wiring.firstSlot(found.leaf()) + found.place();
         Page[] next = pages.clone();
-        int page = slot.leaf() / Tally.PAGE_LEAVES;
-        next[page] = pages[page].with(
-                slot.leaf() % Tally.PAGE_LEAVES, leaf(slot.leaf()).with(slot.place(), node));
-        return new Occupants(wiring, next, tallies);
+        next[slot / Page.SLOTS] = pages[slot / Page.SLOTS].with(slot % Page.SLOTS, node, passes.nextVersion());
+        Node before = nodeAt(slot);
+        boolean sameWeight = before != null && node != null && before.weight() == node.weight();
+        return new Occupants(wiring, next, passes, sameWeight ? weights : new AtomicReference<>());
     }
 
     public Wiring wiring() {
@@ -123,28 +60,62 @@ public final class Occupants {
 
     /** Absent if the inventory lacks the node that the topology names there. */
     public @Nullable Node node(int leaf, int place) {
-        return leaf(leaf).node(place);
+        return nodeAt(wiring.firstSlot(leaf) + place);
     }
 
     /** A leaf's nodes in declared order, with a gap for each that the inventory lacks. The array is a copy. */
     public @Nullable Node[] nodes(int leaf) {
-        Leaf found = leaf(leaf);
-        @Nullable Node[] nodes = new Node[found.size];
+        int first = wiring.firstSlot(leaf);
+        @Nullable Node[] nodes = new Node[wiring.firstSlot(leaf + 1) - first];
         for (int place = 0; place < nodes.length; place++) {
-            nodes[place] = found.node(place);
+            nodes[place] = nodeAt(first + place);
         }
         return nodes;
     }
 
     /**
-     * Counts the nodes that pass. If an equal test was given before, for any snapshot of this wiring, only the leaves
-     * that differ are counted again; so the test must depend on nothing but the node.
+     * Counts the nodes that match. A test is put to every node when it is first given, for any snapshot of this wiring,
+     * and from then on only to those that were written since.
      */
-    public Tally tally(Predicate<Node> test) {
-        return tallies.tally(pages, test);
+    public Tally tally(NodeQuery query) {
+        long[] slots = new long[pages.length * Page.SHELVES];
+        Arrays.fill(slots, Shelf.ALL);
+        for (Predicate<Node> test : query.tests()) {
+            long[] passing = passes.passing(pages, test);
+            for (int word = 0; word < slots.length; word++) {
+                slots[word] &= passing[word];
+            }
+        }
+        for (int page = 0; page < pages.length; page++) {
+            pages[page].amounts(query.ifIdle()).keepEnoughFor(query, slots, page * Page.SHELVES);
+        }
+        return weights().tally(slots);
     }
 
-    private Leaf leaf(int leaf) {
-        return pages[leaf / Tally.PAGE_LEAVES].leaves[leaf % Tally.PAGE_LEAVES];
+    /** The nodes of these leaves that pass a test, which is remembered as those of a {@link NodeQuery} are. */
+    public int count(Predicate<Node> test, int[] leaves) {
+        long[] slots = passes.passing(pages, test);
+        int count = 0;
+        for (int leaf : leaves) {
+            int end = wiring.firstSlot(leaf + 1);
+            for (int slot = wiring.firstSlot(leaf); slot < end; slot = (slot | (Long.SIZE - 1)) + 1) {
+                long upToEnd = end - slot < Long.SIZE ? ~(Shelf.ALL << (end - slot)) : Shelf.ALL;
+                count += Long.bitCount(slots[slot / Long.SIZE] >>> slot & upToEnd);
+            }
+        }
+        return count;
+    }
+
+    private LeafWeights weights() {
+        LeafWeights known = weights.get();
+        if (known == null) {
+            known = new LeafWeights(this);
+            weights.set(known);
+        }
+        return known;
+    }
+
+    private @Nullable Node nodeAt(int slot) {
+        return pages[slot / Page.SLOTS].shelf(slot % Page.SLOTS / Shelf.SLOTS).node(slot % Shelf.SLOTS);
     }
 }

@@ -45,9 +45,16 @@ public final class Stock {
         return stock;
     }
 
+    /** The stocks of none, one and so on up to this many nodes of one weight. */
+    static Stock[] ladder(long weight, int most) {
+        Stock[] ladder = new Stock[most + 1];
+        Arrays.setAll(ladder, count -> count == 0 ? EMPTY : shared(weight, count, EMPTY));
+        return ladder;
+    }
+
     @SuppressWarnings("ReferenceEquality") // The tail is shared too, or else a duplicate does no harm.
     private static Stock shared(long weight, int count, Stock heavier) {
-        int at = slot(weight, count, heavier, RECENT.length);
+        int at = slot(weight, count, heavier);
         Stock known = RECENT[at];
         if (known == null || known.weight != weight || known.count != count || known.heavier != heavier) {
             known = new Stock(weight, count, heavier);
@@ -56,14 +63,9 @@ public final class Stock {
         return known;
     }
 
-    private static int slot(long weight, int count, Stock heavier, int slots) {
+    private static int slot(long weight, int count, Stock heavier) {
         long mixed = ((weight * 1_031 + count) * 1_033 + heavier.size) * 1_039 + heavier.weight;
-        return (int) ((mixed * 0x9e3779b97f4a7c15L) >>> Integer.SIZE) & (slots - 1);
-    }
-
-    /** Where to remember something about it in a table whose length is a power of two. */
-    public int slot(int slots) {
-        return slot(weight, count, heavier, slots);
+        return (int) ((mixed * 0x9e3779b97f4a7c15L) >>> Integer.SIZE) & (RECENT.length - 1);
     }
 
     /** The weight of the lightest run; above every real weight if the stock is empty. */
@@ -83,10 +85,5 @@ public final class Stock {
 
     public Stock heavier() {
         return heavier;
-    }
-
-    /** Whether it has lighter nodes than the other, or as light ones and fewer in all. */
-    boolean isTighterThan(Stock other) {
-        return weight < other.weight || (weight == other.weight && size < other.size);
     }
 }

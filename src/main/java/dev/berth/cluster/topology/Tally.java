@@ -1,96 +1,150 @@
 package dev.berth.cluster.topology;
 
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** For each leaf of a wiring, the {@link Stock} of nodes that pass some test. It holds no node, and never changes. */
+/**
+ * For each leaf of a wiring, the {@link Stock} of nodes that match some query. Sizes are at hand, so a search can rule
+ * out most domains without asking for a stock. It holds no node, and serves one decision, on one thread.
+ */
 public final class Tally {
-    static final int PAGE_LEAVES = 64;
+    /** The nodes in all earlier leaves, for each leaf and for the one past the last. */
+    private final int[] before;
 
-    /** The stocks of neighbouring leaves. Tallies that differ elsewhere share it. */
-    static final class Page {
-        private static final Page EMPTY = of(leaf -> Stock.EMPTY);
+    /** No node is lighter. */
+    private final long floor;
 
-        final Stock[] stocks;
-        private final int tightest;
-        private final Stock tightestStock;
+    private final Ladders ladders;
 
-        Page(Stock[] stocks) {
-            this.stocks = stocks;
-            int best = 0;
-            for (int at = 1; at < stocks.length; at++) {
-                best = stocks[at].isTighterThan(stocks[best]) ? at : best;
-            }
-            tightest = best;
-            tightestStock = stocks[best];
-        }
+    /** Counts a leaf that has no ladder, when its stock is first asked for. */
+    private final IntFunction<Stock> counter;
 
-        static Page of(IntFunction<Stock> stockAt) {
-            Stock[] stocks = new Stock[PAGE_LEAVES];
-            Arrays.setAll(stocks, stockAt);
-            return new Page(stocks);
-        }
-    }
+    private @Nullable Stock @Nullable [] counted;
 
-    final Page[] pages;
-
-    Tally(Page[] pages) {
-        this.pages = pages;
+    Tally(int[] before, long floor, Ladders ladders, IntFunction<Stock> counter) {
+        this.before = before;
+        this.floor = floor;
+        this.ladders = ladders;
+        this.counter = counter;
     }
 
     public static Tally empty(int leafCount) {
-        Page[] pages = new Page[pageCount(leafCount)];
-        Arrays.fill(pages, Page.EMPTY);
-        return new Tally(pages);
+        return new Tally(new int[leafCount + 1], Long.MAX_VALUE, Ladders.none(leafCount), leaf -> Stock.EMPTY);
     }
 
     public static Tally of(int leafCount, IntFunction<Stock> stockOf) {
-        Page[] pages = new Page[pageCount(leafCount)];
-        Arrays.setAll(
-                pages,
-                page -> Page.of(at -> {
-                    int leaf = page * PAGE_LEAVES + at;
-                    return leaf < leafCount ? stockOf.apply(leaf) : Stock.EMPTY;
-                }));
-        return new Tally(pages);
-    }
-
-    /** At least one, so that there is a tightest leaf to ask about even in an empty wiring. */
-    static int pageCount(int leafCount) {
-        return leafCount / PAGE_LEAVES + 1;
+        int[] before = new int[leafCount + 1];
+        Stock[] stocks = new Stock[leafCount];
+        for (int leaf = 0; leaf < leafCount; leaf++) {
+            stocks[leaf] = stockOf.apply(leaf);
+            before[leaf + 1] = before[leaf] + stocks[leaf].size();
+        }
+        return new Tally(before, Long.MIN_VALUE, Ladders.none(leafCount), leaf -> stocks[leaf]);
     }
 
     public Stock stock(int leaf) {
-        return pages[leaf / PAGE_LEAVES].stocks[leaf % PAGE_LEAVES];
+        Stock stock = ladders.stock(leaf, size(leaf));
+        if (stock != null) {
+            return stock;
+        }
+        @Nullable Stock[] known = counted();
+        stock = known[leaf];
+        if (stock == null) {
+            stock = counter.apply(leaf);
+            known[leaf] = stock;
+        }
+        return stock;
     }
 
-    /** The nodes in all of these leaves. */
+    private @Nullable Stock[] counted() {
+        if (counted == null) {
+            counted = new Stock[leafCount()];
+        }
+        return counted;
+    }
+
+    private int leafCount() {
+        return before.length - 1;
+    }
+
+    public int size(int leaf) {
+        return before[leaf + 1] - before[leaf];
+    }
+
+    /** The nodes in all of these leaves, which are ascending. */
     public int size(int[] leaves) {
+        int count = leaves.length;
+        if (count > 0 && leaves[count - 1] - leaves[0] == count - 1) {
+            return before[leaves[0] + count] - before[leaves[0]];
+        }
         int size = 0;
         for (int leaf : leaves) {
-            size += stock(leaf).size();
+            size += size(leaf);
         }
         return size;
     }
 
+    /** The most nodes that one of these leaves has. */
+    public int largest(int[] leaves) {
+        int largest = 0;
+        for (int leaf : leaves) {
+            largest = Math.max(largest, size(leaf));
+        }
+        return largest;
+    }
+
+    /** The weight of the lightest node; above every real weight if there is none. */
+    public long lightest() {
+        long lightest = Long.MAX_VALUE;
+        for (int leaf = 0; before[leaf] < before[leafCount()] && lightest > floor; leaf++) {
+            lightest = Math.min(lightest, stock(leaf).weight());
+        }
+        return lightest;
+    }
+
     /** Of the leaves that have a node of the lowest weight, the first with the fewest nodes. */
     public int tightestLeaf() {
+        long lightest = lightest();
         int best = 0;
-        for (int page = 1; page < pages.length; page++) {
-            best = pages[page].tightestStock.isTighterThan(pages[best].tightestStock) ? page : best;
+        int fewest = Integer.MAX_VALUE;
+        for (int leaf = 0; leaf < leafCount() && fewest > 1; leaf++) {
+            int size = size(leaf);
+            if (size > 0 && size < fewest && stock(leaf).weight() == lightest) {
+                best = leaf;
+                fewest = size;
+            }
         }
-        return best * PAGE_LEAVES + pages[best].tightest;
+        return best;
+    }
+
+    /** The tally of each leaf's whole groups of so many nodes, which the function makes from its stock. */
+    public Tally grouped(int size, UnaryOperator<Stock> groupsOf) {
+        int[] groupsBefore = new int[before.length];
+        for (int leaf = 0, groups = 0; leaf < leafCount(); leaf++) {
+            groups += size(leaf) / size;
+            groupsBefore[leaf + 1] = groups;
+        }
+        return new Tally(groupsBefore, floor, ladders.grouped(size, groupsOf), leaf -> groupsOf.apply(stock(leaf)));
     }
 
     /** The tally with other stocks for some leaves. */
     public Tally with(Map<Integer, Stock> stocks) {
-        Map<Integer, Stock[]> changed = new HashMap<>();
-        stocks.forEach((leaf, stock) -> changed.computeIfAbsent(leaf / PAGE_LEAVES, page -> pages[page].stocks.clone())[
-                leaf % PAGE_LEAVES] = stock);
-        Page[] next = pages.clone();
-        changed.forEach((page, replaced) -> next[page] = new Page(replaced));
-        return new Tally(next);
+        int[] sums = new int[before.length];
+        @Nullable Stock[] known = counted().clone();
+        long lowest = floor;
+        for (Map.Entry<Integer, Stock> entry : stocks.entrySet()) {
+            int leaf = entry.getKey();
+            sums[leaf + 1] = entry.getValue().size() - size(leaf);
+            known[leaf] = entry.getValue();
+            lowest = Math.min(lowest, entry.getValue().weight());
+        }
+        for (int leaf = 0; leaf < leafCount(); leaf++) {
+            sums[leaf + 1] += sums[leaf] + size(leaf);
+        }
+        Tally next = new Tally(sums, lowest, ladders.without(stocks.keySet()), counter);
+        next.counted = known;
+        return next;
     }
 }

@@ -26,6 +26,7 @@ public final class Wiring {
     private final List<Level> levels;
     private final int topLevel;
     private final int largestLeaf;
+    private final int[] firstSlots;
     private final Map<String, Slot> slots = new HashMap<>();
 
     Wiring(List<NodeGroup> leaves, Map<Integer, List<Domain>> domainsByLevel, int topLevel) {
@@ -37,7 +38,9 @@ public final class Wiring {
                 .map(level ->
                         new Level(level.getKey(), capacity(level.getValue(), sizes), List.copyOf(level.getValue())))
                 .toList();
+        firstSlots = new int[sizes.length + 1];
         for (int leaf = 0; leaf < sizes.length; leaf++) {
+            firstSlots[leaf + 1] = firstSlots[leaf] + sizes[leaf];
             for (int place = 0; place < sizes[leaf]; place++) {
                 slots.put(leaves.get(leaf).nodes().get(place), new Slot(leaf, place));
             }
@@ -109,6 +112,11 @@ public final class Wiring {
     /** The most nodes that one leaf names. */
     public int largestLeaf() {
         return largestLeaf;
+    }
+
+    /** The nodes that all earlier leaves name; also for the leaf past the last. */
+    int firstSlot(int leaf) {
+        return firstSlots[leaf];
     }
 
     /** Absent for a node that the topology leaves out. */

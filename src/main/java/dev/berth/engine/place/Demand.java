@@ -32,6 +32,22 @@ final class Demand {
         return assumeIdle ? demand.never() == null : demand.fits(node);
     }
 
+    /** On a node that counts them. */
+    long cpus() {
+        return portion.cpus(job);
+    }
+
+    long memoryMib() {
+        return job.request().memoryMibPerNode();
+    }
+
+    /** Whether it wants CPUs, and one of the shapes that it was put to keeps cores for its GPUs. */
+    boolean hasMetKeptCores() {
+        return cpus() > 0
+                && byShape.keySet().stream()
+                        .anyMatch(shape -> shape.processors().coresPerGpu() > 0);
+    }
+
     Job job() {
         return job;
     }

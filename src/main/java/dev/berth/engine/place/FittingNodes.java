@@ -4,23 +4,34 @@ import dev.berth.cluster.Node;
 import dev.berth.cluster.Policy;
 import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Shape;
+import dev.berth.cluster.topology.NodeQuery;
 import dev.berth.engine.place.topology.Candidates;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.function.LongUnaryOperator;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The nodes in a job's scope that can take one demand. */
 final class FittingNodes implements Candidates {
+    private record IdleTwins(Shape shape, long weight, int largestFreeChunk) implements Predicate<Node> {
+        @Override
+        public boolean test(Node node) {
+            return node.status() == Node.Status.IDLE
+                    && node.weight() == weight
+                    && node.available().largestFreeChunk() == largestFreeChunk
+                    && node.shape().equals(shape);
+        }
+    }
+
     private final Scope scope;
     private final Demand demand;
     private final boolean assumeIdle;
     private final @Nullable Predicate<Node> narrowing;
-    private final @Nullable Shape onlyIdleOf;
+    private final @Nullable IdleTwins twins;
     private final Ranking ranking;
-    private @Nullable RoughDemand rough;
 
     FittingNodes(Scope scope, Demand demand, boolean assumeIdle) {
         this(scope, demand, assumeIdle, null, null);
@@ -31,12 +42,12 @@ final class FittingNodes implements Candidates {
             Demand demand,
             boolean assumeIdle,
             @Nullable Predicate<Node> narrowing,
-            @Nullable Shape onlyIdleOf) {
+            @Nullable IdleTwins twins) {
         this.scope = scope;
         this.demand = demand;
         this.assumeIdle = assumeIdle;
         this.narrowing = narrowing;
-        this.onlyIdleOf = onlyIdleOf;
+        this.twins = twins;
         // Whether an idle fleet could serve a job does not depend on the policy, so the cheapest one will do.
         ranking = new Ranking(
                 assumeIdle ? Policy.FIRST_FIT : demand.job().policy(),
@@ -46,20 +57,17 @@ final class FittingNodes implements Candidates {
 
     /** Those of these nodes that also pass a test. */
     FittingNodes where(Predicate<Node> test) {
-        return new FittingNodes(scope, demand, assumeIdle, narrowing == null ? test : narrowing.and(test), onlyIdleOf);
+        return new FittingNodes(scope, demand, assumeIdle, narrowing == null ? test : narrowing.and(test), twins);
     }
 
     /** The nodes that the policy could tell from this idle one only by their names. */
     FittingNodes twinsOf(Node idle) {
         long cost = ranking.of(idle).cost();
-        Predicate<Node> twin = node -> node.status() == Node.Status.IDLE
-                && node.weight() == idle.weight()
-                && node.shape().equals(idle.shape())
-                && (node.available().equals(idle.available())
-                        || (node.available().largestFreeChunk()
-                                        == idle.available().largestFreeChunk()
-                                && ranking.of(node).cost() == cost));
-        return new FittingNodes(scope, demand, assumeIdle, twin, idle.shape());
+        IdleTwins alike =
+                new IdleTwins(idle.shape(), idle.weight(), idle.available().largestFreeChunk());
+        Predicate<Node> asCheap = node ->
+                node.available().equals(idle.available()) || ranking.of(node).cost() == cost;
+        return new FittingNodes(scope, demand, assumeIdle, alike.and(asCheap), alike);
     }
 
     @Override
@@ -94,22 +102,29 @@ final class FittingNodes implements Candidates {
     }
 
     @Override
-    public Predicate<Node> roughly() {
-        if (rough == null) {
-            rough = new RoughDemand(demand, assumeIdle, onlyIdleOf, Long::highestOneBit);
+    public @Nullable List<Node> shortList() {
+        return scope.shortList();
+    }
+
+    @Override
+    public NodeQuery roughly() {
+        if (twins != null) {
+            return query(twins, 0, 0);
         }
-        return rough;
+        return query(new RoughDemand(demand, assumeIdle, 0), demand.cpus(), demand.memoryMib());
     }
 
     @Override
-    public Predicate<Node> closely() {
-        return new RoughDemand(demand, assumeIdle, onlyIdleOf, LongUnaryOperator.identity());
+    public @Nullable NodeQuery closely() {
+        return twins == null && demand.hasMetKeptCores()
+                ? query(new RoughDemand(demand, assumeIdle, demand.cpus()), demand.cpus(), demand.memoryMib())
+                : null;
     }
 
-    @Override
-    public Predicate<Node> amply() {
-        return new RoughDemand(
-                demand, assumeIdle, onlyIdleOf, amount -> amount < 2 ? amount : 2 * Long.highestOneBit(amount - 1));
+    private NodeQuery query(Predicate<Node> test, long cpus, long memoryMib) {
+        List<Predicate<Node>> tests = new ArrayList<>(scope.labelTests());
+        tests.add(test);
+        return new NodeQuery(tests, cpus, memoryMib, assumeIdle);
     }
 
     @Override

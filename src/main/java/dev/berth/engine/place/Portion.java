@@ -35,6 +35,10 @@ record Portion(List<Long> amounts, boolean provisional) {
         return amounts.get(TASKS).intValue();
     }
 
+    long cpus(Job job) {
+        return Math.max(job.request().cpusPerNode(), (long) tasks() * job.cpusPerTask());
+    }
+
     long ofResource(int resource) {
         return amounts.get(1 + resource);
     }

@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,13 @@ import org.jspecify.annotations.Nullable;
  * index must be searched, with label bits to guide the way.
  */
 final class Scope {
+    private record AnyLabel(long bits) implements Predicate<Node> {
+        @Override
+        public boolean test(Node node) {
+            return (node.labelBits() & bits) != 0;
+        }
+    }
+
     private final Cluster cluster;
     private final Request request;
     private final @Nullable Set<String> offered;
@@ -110,6 +118,15 @@ final class Scope {
             }
         }
         return true;
+    }
+
+    /** {@link #matchesBits} as tests that a topology's index may remember. */
+    List<Predicate<Node>> labelTests() {
+        List<Predicate<Node>> tests = new ArrayList<>(labelMasks.length);
+        for (long mask : labelMasks) {
+            tests.add(new AnyLabel(mask));
+        }
+        return tests;
     }
 
     /** Why the nodes that are not on the short list are out. */

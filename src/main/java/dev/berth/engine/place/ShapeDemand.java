@@ -40,7 +40,7 @@ final class ShapeDemand {
         this.shape = shape;
         Request request = job.request();
         Processors processors = shape.processors();
-        cpus = processors.counted() ? Math.max(request.cpusPerNode(), (long) portion.tasks() * job.cpusPerTask()) : 0;
+        cpus = processors.counted() ? portion.cpus(job) : 0;
         cores = (int)
                 Math.min(Integer.MAX_VALUE, (cpus + processors.threadsPerCore() - 1) / processors.threadsPerCore());
         memoryMib = shape.memoryMib() > 0 ? request.memoryMibPerNode() : 0;
@@ -170,13 +170,20 @@ final class ShapeDemand {
         return amountRefusal(available, false);
     }
 
-    private @Nullable Refusal amountRefusal(Availability available, boolean idle) {
-        int threads = shape.processors().threadsPerCore();
-        if (available.freeCoreCount() < cores) {
-            return new NodeRefusal.Cpus(cpus, (long) available.freeCoreCount() * threads, idle);
+    /** Why so much is too little; absent if it is enough. */
+    @Nullable
+    Refusal shortage(int freeCores, long freeMemoryMib, boolean idle) {
+        if (freeCores < cores) {
+            return new NodeRefusal.Cpus(
+                    cpus, (long) freeCores * shape.processors().threadsPerCore(), idle);
         }
-        if (available.freeMemoryMib() < memoryMib) {
-            return new NodeRefusal.Memory(memoryMib, available.freeMemoryMib(), idle);
+        return freeMemoryMib < memoryMib ? new NodeRefusal.Memory(memoryMib, freeMemoryMib, idle) : null;
+    }
+
+    private @Nullable Refusal amountRefusal(Availability available, boolean idle) {
+        Refusal shortage = shortage(available.freeCoreCount(), available.freeMemoryMib(), idle);
+        if (shortage != null) {
+            return shortage;
         }
         if (plain || picker(available).fit() != null) {
             return null;

@@ -4,6 +4,7 @@ import dev.berth.cluster.NaturalOrder;
 import dev.berth.cluster.Node;
 import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Rejection;
+import dev.berth.cluster.index.Leftovers;
 import dev.berth.cluster.index.NodeClass;
 import dev.berth.cluster.index.NodeTree;
 import dev.berth.cluster.index.Sieve;
@@ -21,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 /** Every node's verdict on one demand, counted by reason. Whole classes and subtrees are judged at once. */
 final class Survey {
     private static final String FITS = "";
+
+    /** A larger subtree would be counted faster, and take longer to copy again after each write. */
+    private static final int COUNTED_AT_ONCE = 256;
+
     private static final Comparator<Rejection> COMMONEST_FIRST = Comparator.comparingInt(
                     (Rejection group) -> -group.count())
             .thenComparing(group -> group.refusal().reason());
@@ -142,6 +147,9 @@ final class Survey {
             verdicts(demand.refusal(tree.node())).add(nodeClass, tree.size());
             return tree.size();
         }
+        if (demand.isPlain() && tree.size() <= COUNTED_AT_ONCE) {
+            return judgeAtOnce(nodeClass, tree, demand);
+        }
         Refusal refusal = scope.matchesBits(tree.node().labelBits())
                 ? demand.amountRefusal(tree.node().available())
                 : null;
@@ -151,6 +159,18 @@ final class Survey {
         return (refusal == null ? 0 : 1)
                 + judge(nodeClass, tree.left(), demand)
                 + judge(nodeClass, tree.right(), demand);
+    }
+
+    private int judgeAtOnce(NodeClass nodeClass, NodeTree tree, ShapeDemand demand) {
+        Leftovers.Shortage nodes = tree.leftovers().shortOf(demand.cores(), demand.memoryMib(), scope::matchesBits);
+        if (nodes.ofCores() > 0) {
+            verdicts(demand.shortage(tree.fewestCores(), Long.MAX_VALUE, false)).add(nodeClass, nodes.ofCores());
+        }
+        if (nodes.ofMemory() > 0) {
+            verdicts(demand.shortage(Integer.MAX_VALUE, tree.leastMemoryMib(), false))
+                    .add(nodeClass, nodes.ofMemory());
+        }
+        return nodes.ofCores() + nodes.ofMemory();
     }
 
     private static boolean allPass(NodeTree tree, ShapeDemand demand) {

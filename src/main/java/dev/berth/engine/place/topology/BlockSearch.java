@@ -21,11 +21,6 @@ final class BlockSearch extends SegmentedSearch {
     }
 
     @Override
-    public boolean plansOnCountsAlone() {
-        return true;
-    }
-
-    @Override
     Outcome<Pick> one(Vacancies vacancies, int min, int max) {
         int count = min == max ? min : largest(vacancies, min, max);
         Pick pick = count < min ? null : cheapest(vacancies, count);
@@ -72,13 +67,14 @@ final class BlockSearch extends SegmentedSearch {
         BlockRule rule = BlockRule.of(sizes, count);
         int limit = rule.limit(count);
         Fill fill = new Fill(vacancies, count);
-        Contest contest = new Contest(vacancies);
+        Contest contest = new Contest(vacancies, count);
         Budget budget = new Budget(Budget.STEPS);
         for (Domain domain : outerBlocks(vacancies, rule)) {
             int[] leaves = domain.leaves();
             if (OuterBlock.innerCount(domain, rule) <= limit) {
                 contest.enter(fill, 0, leaves);
-            } else if (vacancies.holdsAllRequired(leaves)
+            } else if (contest.isOpenTo(0, leaves)
+                    && mostAtBest(vacancies, leaves, rule, limit) >= count
                     && fill.measure(leaves)
                     && fill.weight() <= contest.weight()) {
                 Cost bound = new Cost(0, fill.weight(), 0, fill.leavesUsed(), fill.free());
@@ -93,6 +89,11 @@ final class BlockSearch extends SegmentedSearch {
             }
         }
         return contest.winner();
+    }
+
+    /** A quick bound on {@link OuterBlock#most}. */
+    private static long mostAtBest(Vacancies vacancies, int[] leaves, BlockRule rule, int limit) {
+        return (long) vacancies.tally().largest(leaves) * rule.span() * limit;
     }
 
     private static void enterLimited(Contest contest, OuterBlock outer, int count, int limit, int free, Budget budget) {
@@ -111,7 +112,9 @@ final class BlockSearch extends SegmentedSearch {
         Domain best = null;
         int most = -1;
         for (Domain domain : outerBlocks(vacancies, rule)) {
-            if (vacancies.tally().size(domain.leaves()) > most && vacancies.holdsAllRequired(domain.leaves())) {
+            if (vacancies.tally().size(domain.leaves()) > most
+                    && mostAtBest(vacancies, domain.leaves(), rule, limit) > most
+                    && vacancies.holdsAllRequired(domain.leaves())) {
                 int here = new OuterBlock(vacancies, domain, rule).most(limit);
                 best = here > most ? domain : best;
                 most = Math.max(most, here);
@@ -124,6 +127,7 @@ final class BlockSearch extends SegmentedSearch {
         OuterBlock outer = new OuterBlock(vacancies, best, rule);
         Supplier<String> has = vacancies.describe(IntStream.of(outer.roomiestFirst(limit))
                 .flatMap(inner -> Arrays.stream(outer.leavesOf(inner)))
+                .sorted()
                 .toArray());
         String name = best.name();
         String which = vacancies.requiredCount() > 0 ? "; the best with its required nodes, " : "; the best, ";

@@ -1,26 +1,30 @@
 package dev.berth.engine.place.topology;
 
 import dev.berth.cluster.Node;
+import dev.berth.cluster.topology.NodeQuery;
 import java.util.Comparator;
 import java.util.Iterator;
-import java.util.function.Predicate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes that could each take a part of one job. An instance serves one decision, on one thread. */
 public interface Candidates {
     /** Whether the node can take its part. Labels, excluded nodes, state, devices, cores and memory all count. */
     boolean fits(Node node);
 
+    /** A list that holds every fitting node, if the job's names or labels give a short one. */
+    @Nullable
+    List<Node> shortList();
+
+    /** Matches every fitting node and, for most jobs, no other. It is for a job with no {@link #shortList}. */
+    NodeQuery roughly();
+
     /**
-     * A looser test that every fitting node passes. It depends on nothing but the node, is safe for any thread, holds
-     * no snapshot, and is equal for like requests, so its counts may be remembered beside nodes that have not changed.
+     * As {@link #roughly}, and right also about the cores that nodes keep for their GPUs, but fewer requests share its
+     * tests. Absent unless one of the nodes judged so far keeps cores from this job.
      */
-    Predicate<Node> roughly();
-
-    /** As {@link #roughly}, with the exact CPUs and memory. It is seldom wrong, but fewer requests share it. */
-    Predicate<Node> closely();
-
-    /** As {@link #roughly}, with the CPUs and memory rounded up, so that some fitting nodes fail it. */
-    Predicate<Node> amply();
+    @Nullable
+    NodeQuery closely();
 
     /** The policy's order over fitting nodes, the best first. It starts with the weight and ends with the name. */
     Comparator<Node> preference();

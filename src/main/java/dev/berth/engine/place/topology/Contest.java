@@ -21,10 +21,34 @@ final class Contest {
 
     private final Vacancies vacancies;
     private final List<Entry> tied = new ArrayList<>();
+    private final int count;
+    private final long leastWeight;
     private @Nullable Cost best;
 
-    Contest(Vacancies vacancies) {
+    /** For a job of so many nodes. */
+    Contest(Vacancies vacancies, int count) {
         this.vacancies = vacancies;
+        this.count = count;
+        long lightest = vacancies.tally().lightest();
+        leastWeight = lightest == Long.MAX_VALUE ? Long.MAX_VALUE : lightest * count;
+    }
+
+    /** Whether no other domain can weigh less than the best so far. */
+    boolean hasLeastWeight() {
+        return weight() == leastWeight;
+    }
+
+    /** False if the mere sizes of these leaves rule them out, as they do most of a large fleet's. */
+    boolean isOpenTo(int level, int[] leaves) {
+        int free = vacancies.tally().size(leaves);
+        return free >= count
+                && admits(bound(level, vacancies.wiring().largestLeaf(), free))
+                && admits(bound(level, vacancies.tally().largest(leaves), free))
+                && vacancies.holdsAllRequired(leaves);
+    }
+
+    private Cost bound(int level, int largestLeaf, int free) {
+        return new Cost(0, leastWeight, level, (count - 1) / largestLeaf + 1, free);
     }
 
     /** The weight to beat or to equal. */
@@ -49,7 +73,7 @@ final class Contest {
 
     /** Enters the plain fill of these leaves, if they have enough. */
     void enter(Fill fill, int level, int[] leaves) {
-        if (vacancies.holdsAllRequired(leaves) && fill.measure(leaves) && fill.weight() <= weight()) {
+        if (isOpenTo(level, leaves) && fill.measure(leaves) && fill.weight() <= weight()) {
             enter(new Cost(0, fill.weight(), level, fill.leavesUsed(), fill.free()), leaves, () -> {
                 fill.measure(leaves);
                 return fill.takes();

@@ -20,11 +20,6 @@ record Cost(long heaviest, long weight, int level, int leaves, int free) impleme
         return new Cost(heaviest, weight, 0, 0, free);
     }
 
-    /** The same but for how full the domain is. */
-    boolean isAsLowAs(Cost other) {
-        return new Cost(heaviest, weight, level, leaves, other.free).compareTo(other) <= 0;
-    }
-
     @Override
     public int compareTo(Cost other) {
         if (heaviest != other.heaviest) {

@@ -209,9 +209,7 @@ final class Fill {
     }
 
     private int freeIn(int leaf) {
-        return span == 1
-                ? vacancies.tally().stock(leaf).size()
-                : vacancies.tally().size(wiringLeaves(leaf));
+        return span == 1 ? vacancies.tally().size(leaf) : vacancies.tally().size(wiringLeaves(leaf));
     }
 
     private int[] wiringLeaves(int leaf) {

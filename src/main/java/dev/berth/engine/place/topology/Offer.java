@@ -38,8 +38,7 @@ final class Offer {
         for (int at = 0; at < leaves.length; at++) {
             for (Stock run = tally.stock(leaves[at]); run.size() > 0; run = run.heavier()) {
                 // A leaf that a lighter run has opened costs nothing more, so it goes before all others of its weight.
-                runs.add(new Run(
-                        run.weight(), run.size() == tally.stock(leaves[at]).size() ? at : -1, run.count()));
+                runs.add(new Run(run.weight(), run.size() == tally.size(leaves[at]) ? at : -1, run.count()));
             }
         }
         if (leaves.length > 1) {
@@ -50,7 +49,7 @@ final class Offer {
         int count = 0;
         long spread = 0;
         for (Run run : runs) {
-            spread += run.at < 0 ? 0 : spread(1, tally.stock(leaves[run.at]).size());
+            spread += run.at < 0 ? 0 : spread(1, tally.size(leaves[run.at]));
             for (int end = Math.min(offer.most(), count + run.count); count < end; count++) {
                 offer.price(count + 1, offer.weights[count] + run.weight, spread);
             }

@@ -25,7 +25,7 @@ final class OuterBlock {
         boolean anyRequired = vacancies.requiredCount() > 0;
         for (int at = 0, inner = 0; at < leaves.length; inner++) {
             for (int end = Math.min(leaves.length, at + span); at < end; at++) {
-                free[inner] += tally.stock(leaves[at]).size();
+                free[inner] += tally.size(leaves[at]);
                 required[inner] += anyRequired ? vacancies.requiredIn(leaves[at]) : 0;
             }
         }

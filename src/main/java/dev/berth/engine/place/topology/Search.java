@@ -6,9 +6,4 @@ import dev.berth.cluster.Outcome;
 interface Search {
     /** The cheapest legal choice of as many nodes as can be had within the range, the required ones among them. */
     Outcome<Pick> run(Vacancies vacancies, int min, int max);
-
-    /** Whether a pick's cost comes from the counts, and any nodes of the same leaves are as legal. */
-    default boolean plansOnCountsAlone() {
-        return false;
-    }
 }

@@ -45,8 +45,7 @@ final class TorusSearch extends SegmentedSearch {
         }
         int best = IntStream.range(0, toruses.size())
                 .boxed()
-                .max(Comparator.comparingInt(
-                        leaf -> vacancies.tally().stock(leaf).size()))
+                .max(Comparator.comparingInt(leaf -> vacancies.tally().size(leaf)))
                 .orElseThrow();
         Supplier<String> has = vacancies.describe(new int[] {best});
         return vacancies.refuse(
@@ -85,7 +84,7 @@ final class TorusSearch extends SegmentedSearch {
         }
         List<FreeBox> boxes = new ArrayList<>();
         for (int leaf = 0; leaf < toruses.size(); leaf++) {
-            if (vacancies.tally().stock(leaf).size() >= size) {
+            if (vacancies.tally().size(leaf) >= size) {
                 boxes.addAll(FreeBox.all(vacancies, leaf, toruses.get(leaf), size));
             }
         }

@@ -4,7 +4,6 @@ import static dev.berth.engine.place.topology.Shortfall.count;
 
 import dev.berth.cluster.Outcome;
 import dev.berth.cluster.topology.Domain;
-import dev.berth.cluster.topology.Tally;
 import dev.berth.cluster.topology.Wiring;
 import dev.berth.engine.place.topology.Shortfall.Rule;
 import java.util.Objects;
@@ -17,11 +16,6 @@ final class TreeSearch implements Search {
 
     TreeSearch(Reach reach) {
         this.reach = reach;
-    }
-
-    @Override
-    public boolean plansOnCountsAlone() {
-        return true;
     }
 
     @Override
@@ -51,15 +45,12 @@ final class TreeSearch implements Search {
     }
 
     private @Nullable Pick cheapest(Vacancies vacancies, int count) {
-        Tally tally = vacancies.tally();
-        long lightest = tally.stock(tally.tightestLeaf()).weight();
+
         Fill fill = new Fill(vacancies, count);
-        Contest contest = new Contest(vacancies);
+        Contest contest = new Contest(vacancies, count);
         for (Wiring.Level level : vacancies.wiring().levels()) {
             // Only less weight can make up for a higher level.
-            if (level.number() > reach.topLevel()
-                    || lightest == Long.MAX_VALUE
-                    || contest.weight() == lightest * count) {
+            if (level.number() > reach.topLevel() || contest.hasLeastWeight()) {
                 break;
             }
             if (level.capacity() >= count) {

@@ -2,6 +2,7 @@ package dev.berth.engine.place.topology;
 
 import dev.berth.cluster.Node;
 import dev.berth.cluster.Outcome;
+import dev.berth.cluster.topology.NodeQuery;
 import dev.berth.cluster.topology.Occupants;
 import dev.berth.cluster.topology.Stock;
 import dev.berth.cluster.topology.Tally;
@@ -9,6 +10,7 @@ import dev.berth.cluster.topology.Wiring;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,6 +35,13 @@ final class Vacancies {
     /** The policy settles a tie between domains as far as it can by looking at this many nodes. */
     static final int TIE_BREAK_NODES = 128;
 
+    private record HasStatus(Node.Status status) implements Predicate<Node> {
+        @Override
+        public boolean test(Node node) {
+            return node.status() == status;
+        }
+    }
+
     private final Occupants occupants;
     private final Candidates candidates;
     private final Predicate<Node> fits;
@@ -40,6 +49,7 @@ final class Vacancies {
     private final Set<Node> required;
     private final int[] requiredLeaves;
     private final Map<Integer, List<Node>> fitting = new HashMap<>();
+    private final Map<Integer, Node> favourites = new HashMap<>();
     private final Map<Integer, Stock> corrections = new HashMap<>();
     private Tally tally;
 
@@ -54,14 +64,10 @@ final class Vacancies {
         this.requiredLeaves = leavesOf(required.stream().map(Node::id).toList());
     }
 
-    /** From the index's remembered counts for this test, put right at once for the required and the excluded nodes. */
+    /** From the index's counts for this query, put right at once for the required and the excluded nodes. */
     static Vacancies estimated(
-            Occupants occupants,
-            Candidates candidates,
-            Predicate<Node> test,
-            Set<Node> required,
-            Set<String> excluded) {
-        Vacancies vacancies = new Vacancies(occupants, candidates, candidates::fits, required, occupants.tally(test));
+            Occupants occupants, Candidates candidates, NodeQuery query, Set<Node> required, Set<String> excluded) {
+        Vacancies vacancies = new Vacancies(occupants, candidates, candidates::fits, required, occupants.tally(query));
         vacancies.lookAt(vacancies.requiredLeaves);
         vacancies.lookAt(vacancies.leavesOf(excluded));
         vacancies.correct();
@@ -111,19 +117,16 @@ final class Vacancies {
         return true;
     }
 
-    /** Whether every leaf that was looked at had at least as many nodes as were counted. */
-    boolean heldWhatWasCounted() {
-        return corrections.entrySet().stream()
-                .allMatch(leaf ->
-                        leaf.getValue().size() >= tally.stock(leaf.getKey()).size());
-    }
-
     int requiredCount() {
         return required.size();
     }
 
     boolean isRequired(Node node) {
         return required.contains(node);
+    }
+
+    IntStream requiredLeaves() {
+        return IntStream.of(requiredLeaves);
     }
 
     int requiredIn(int leaf) {
@@ -182,7 +185,7 @@ final class Vacancies {
                 }
             }
             fitting.put(leaf, nodes);
-            if (hasRequired || nodes.size() != tally.stock(leaf).size()) {
+            if (hasRequired || nodes.size() != tally.size(leaf)) {
                 corrections.put(
                         leaf, Stock.of(nodes.stream().mapToLong(this::weightOf).toArray(), nodes.size()));
             }
@@ -199,7 +202,7 @@ final class Vacancies {
     /** Makes sure that the counts of these leaves are checked, as a refusal that quotes them must. */
     void confirm(int[] leaves) {
         for (int leaf : leaves) {
-            if (tally.stock(leaf).size() > 0) {
+            if (tally.size(leaf) > 0) {
                 fitting(leaf);
             }
         }
@@ -237,19 +240,21 @@ final class Vacancies {
     }
 
     private @Nullable Node favourite(int[] leaves) {
-        return IntStream.of(leaves)
-                .filter(leaf -> tally.stock(leaf).size() > 0)
-                .mapToObj(this::fitting)
-                .flatMap(List::stream)
-                .min(preference)
-                .orElse(null);
+        Node best = null;
+        for (int leaf : leaves) {
+            if (tally.size(leaf) > 0 && !fitting(leaf).isEmpty()) {
+                Node node = favourites.computeIfAbsent(leaf, key -> Collections.min(fitting(key), preference));
+                best = best == null || preference.compare(node, best) < 0 ? node : best;
+            }
+        }
+        return best;
     }
 
     <T> Outcome<T> refuse(Shortfall.Rule rule, Supplier<String> needs) {
         return Shortfall.of(rule, candidates, needs);
     }
 
-    /** Says how many nodes these leaves have, such as "16 free (2 draining)". */
+    /** Says how many nodes these ascending leaves have, such as "16 free (2 draining)". */
     Supplier<String> describe(int[] leaves) {
         confirm(leaves);
         int free = tally.size(leaves);
@@ -258,11 +263,7 @@ final class Vacancies {
         }
         Occupants snapshot = occupants;
         return () -> {
-            long draining = IntStream.of(leaves)
-                    .mapToObj(snapshot::nodes)
-                    .flatMap(Arrays::stream)
-                    .filter(node -> node != null && node.status() == Node.Status.DRAINING)
-                    .count();
+            int draining = snapshot.count(new HasStatus(Node.Status.DRAINING), leaves);
             return free + " free" + (draining == 0 ? "" : " (" + draining + " draining)");
         };
     }

@@ -16,15 +16,10 @@ import java.util.stream.IntStream;
  * a {@link Fill} over a tally of segments, and exact.
  */
 final class WholeSegments {
-    /** Most blocks share their stock with many others, so its segments are worked out once. */
-    private static final int REMEMBERED = 256;
-
     private final Vacancies vacancies;
     private final int size;
     private final int span;
     private final Tally segments;
-    private final Stock[] seen = new Stock[REMEMBERED];
-    private final Stock[] seenSegments = new Stock[REMEMBERED];
     private int requiredSegments;
     private boolean requiredFit = true;
 
@@ -33,7 +28,16 @@ final class WholeSegments {
         this.vacancies = vacancies;
         this.size = size;
         this.span = span;
-        segments = Tally.of((vacancies.wiring().leaves().size() + span - 1) / span, this::segmentsIn);
+        int blocks = (vacancies.wiring().leaves().size() + span - 1) / span;
+        segments = span == 1
+                ? vacancies.tally().grouped(size, this::segmentsOf)
+                : Tally.of(blocks, block -> segmentsOf(merged(leavesOf(block))));
+        for (int block :
+                vacancies.requiredLeaves().map(leaf -> leaf / span).distinct().toArray()) {
+            int forced = forcedSegments(merged(leavesOf(block)));
+            requiredSegments += forced;
+            requiredFit &= forced <= segments.size(block);
+        }
     }
 
     /** As many segments as one of these domains has. */
@@ -53,7 +57,7 @@ final class WholeSegments {
         if (roomiest == null || !requiredFit || count < Math.max(min, requiredSegments)) {
             if (roomiest != null && count < min) {
                 IntStream.of(roomiest)
-                        .filter(block -> segments.stock(block).size() > 0)
+                        .filter(block -> segments.size(block) > 0)
                         .forEach(block -> vacancies.confirm(leavesOf(block)));
             }
             return SegmentedSearch.tooFewSegments(vacancies, min, size, each, count);
@@ -78,21 +82,12 @@ final class WholeSegments {
         return Outcome.granted(new Pick(Objects.requireNonNull(least), vacancies.take(takes)));
     }
 
-    private Stock segmentsIn(int block) {
-        Stock nodes = span == 1 ? vacancies.tally().stock(block) : merged(leavesOf(block));
-        int at = nodes.slot(REMEMBERED);
-        if (!nodes.equals(seen[at]) || nodes.weight() == Vacancies.REQUIRED) {
-            seen[at] = nodes;
-            seenSegments[at] = segmentsOf(nodes);
-        }
-        return seenSegments[at];
+    private int forcedSegments(Stock nodes) {
+        return nodes.weight() == Vacancies.REQUIRED ? (nodes.count() + size - 1) / size : 0;
     }
 
     private Stock segmentsOf(Stock nodes) {
-        int forced = nodes.weight() == Vacancies.REQUIRED ? (nodes.count() + size - 1) / size : 0;
         int count = nodes.size() / size;
-        requiredSegments += forced;
-        requiredFit &= forced <= count;
         if (count == 0) {
             return Stock.EMPTY;
         }
@@ -106,7 +101,7 @@ final class WholeSegments {
                 left -= part;
             }
         }
-        Arrays.fill(weights, 0, Math.min(forced, count), Vacancies.REQUIRED);
+        Arrays.fill(weights, 0, Math.min(forcedSegments(nodes), count), Vacancies.REQUIRED);
         return Stock.of(weights, count);
     }
 

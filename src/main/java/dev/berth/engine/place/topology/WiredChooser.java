@@ -2,6 +2,7 @@ package dev.berth.engine.place.topology;
 
 import dev.berth.cluster.Node;
 import dev.berth.cluster.Outcome;
+import dev.berth.cluster.topology.NodeQuery;
 import dev.berth.cluster.topology.Occupants;
 import dev.berth.cluster.topology.TopologyIndex;
 import java.util.ArrayList;
@@ -14,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class WiredChooser implements NodeChooser {
     /** A leaf larger than this is no rack to keep whole, and looking through it would slow every one-node job. */
     private static final int MAX_LEAF_KEPT_WHOLE = 512;
-
-    /** Up to this many leaves, counting the whole fleet for one request is cheap enough. */
-    private static final int FEW_LEAVES = 256;
 
     private static final int FIRST_LISTING = 64;
 
@@ -61,9 +59,9 @@ final class WiredChooser implements NodeChooser {
     }
 
     /**
-     * Rough counts come first, since most requests find them remembered, and then close ones. If those are wrong too,
-     * each further run also lists twice as many fitting nodes as the last. So when only a few nodes are on offer, the
-     * list soon ends and gives exact counts.
+     * The index's counts come first, since for most jobs they are exact. If they prove wrong, each further run also
+     * lists twice as many fitting nodes as the last. So when only a few nodes fit, the list soon ends and gives exact
+     * counts.
      */
     private Outcome<Pick> settle(Candidates candidates, Search rules, int min, int max) {
         Outcome<Pick> unwired = unwiredRequiredNode(candidates);
@@ -71,25 +69,23 @@ final class WiredChooser implements NodeChooser {
             return unwired;
         }
         Occupants occupants = index.occupants();
+        List<Node> shortList = candidates.shortList();
+        if (shortList != null) {
+            List<Node> fitting = shortList.stream().filter(candidates::fits).toList();
+            return rules.run(Vacancies.exactly(occupants, candidates, required, fitting), min, max);
+        }
         Vacancies vacancies = Vacancies.estimated(occupants, candidates, candidates.roughly(), required, excluded);
         Outcome<Pick> outcome = rules.run(vacancies, min, max);
         if (!vacancies.correct()) {
             return outcome;
         }
-        if (outcome.isGranted() && min == max && leafCount() > FEW_LEAVES && rules.plansOnCountsAlone()) {
-            // Rough counts gave a lower bound, and a large fleet mostly meets it among the nodes with room to spare.
-            vacancies = Vacancies.estimated(occupants, candidates, candidates.amply(), required, excluded);
-            Outcome<Pick> ample = rules.run(vacancies, min, max);
-            if (ample.isGranted()
-                    && vacancies.heldWhatWasCounted()
-                    && ample.value().cost().isAsLowAs(outcome.value().cost())) {
-                return ample;
+        NodeQuery closer = candidates.closely();
+        if (closer != null) {
+            vacancies = Vacancies.estimated(occupants, candidates, closer, required, excluded);
+            outcome = rules.run(vacancies, min, max);
+            if (!vacancies.correct()) {
+                return outcome;
             }
-        }
-        vacancies = Vacancies.estimated(occupants, candidates, candidates.closely(), required, excluded);
-        outcome = rules.run(vacancies, min, max);
-        if (!vacancies.correct()) {
-            return outcome;
         }
         List<Node> listed = new ArrayList<>();
         Iterator<Node> unlisted = candidates.inPreferredOrder();

@@ -6,11 +6,14 @@ import dev.berth.Fleet;
 import dev.berth.cluster.Change;
 import dev.berth.cluster.Claim;
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.CpuSet;
 import dev.berth.cluster.HostList;
 import dev.berth.cluster.Node;
+import dev.berth.cluster.NodeSpec;
 import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Placement;
 import dev.berth.cluster.Policy;
+import dev.berth.cluster.Processors;
 import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Request;
 import dev.berth.cluster.topology.Topology;
@@ -26,10 +29,11 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Jobs ask for 6 of a node's 8 CPUs. The index rounds that down, so it counts nodes with 5 free that do not fit. */
+/** Jobs ask for 6 of a node's 8 CPUs. Some nodes keep 3 for a GPU, so the index first counts nodes that do not fit. */
 class BruteForceTest {
     private static final int CASES = Integer.getInteger("berth.topology.cases", 250);
     private static final int CPUS = 6;
+    private static final Processors KEEPING_CORES = new Processors(1, 8, 1, List.of(), CpuSet.EMPTY, 3);
 
     @ParameterizedTest
     @EnumSource
@@ -93,9 +97,12 @@ class BruteForceTest {
         int busyPercent = random.nextInt(40);
         for (int number = 1; number <= size; number++) {
             String id = "n" + number;
-            fleet = fleet.nodes(
-                    id, Wirings.weighing(random.nextInt(weights)).withLabels(RandomTopology.labels(random)));
-            if (random.nextInt(100) < busyPercent) {
+            boolean keepsCores = random.nextInt(12) == 0;
+            int weight = random.nextInt(weights);
+            NodeSpec spec =
+                    keepsCores ? Fleet.spec(KEEPING_CORES, 0, weight, Fleet.gpus("l4", 1)) : Wirings.weighing(weight);
+            fleet = fleet.nodes(id, spec.withLabels(RandomTopology.labels(random)));
+            if (!keepsCores && random.nextInt(100) < busyPercent) {
                 Request load = Request.builder()
                         .cpusPerNode(random.nextInt(1, 7))
                         .requiredNodes(List.of(id))
@@ -137,7 +144,8 @@ class BruteForceTest {
 
     private static boolean check(Cluster cluster, Topology topology, Request request, String what) {
         PlainTopology rules = new PlainTopology(topology, request);
-        Predicate<Node> fits = node -> node.available().freeCoreCount() >= CPUS;
+        Predicate<Node> couldFit = node -> !node.shape().processors().equals(KEEPING_CORES);
+        Predicate<Node> fits = couldFit.and(node -> node.available().freeCoreCount() >= CPUS);
         Optional<List<Node>> best = legalSets(cluster, request, rules, fits).stream()
                 .min(Comparator.<List<Node>>comparingInt(set -> -set.size())
                         .thenComparing(rules::cost, Arrays::compare));
@@ -146,7 +154,7 @@ class BruteForceTest {
 
         assertThat(outcome.isGranted()).as(what).isEqualTo(best.isPresent());
         if (best.isEmpty()) {
-            boolean never = legalSets(cluster, request, rules, node -> true).isEmpty();
+            boolean never = legalSets(cluster, request, rules, couldFit).isEmpty();
             assertThat(outcome.refusal().kind()).as(what).isEqualTo(never ? Refusal.Kind.NEVER : Refusal.Kind.NOT_NOW);
             assertThat(outcome.refusal().detail()).endsWith(".");
             return false;

@@ -18,6 +18,7 @@ import dev.berth.cluster.Policy;
 import dev.berth.cluster.Request;
 import dev.berth.engine.place.Placer;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -104,6 +105,30 @@ class TopologyChoiceTest {
                         .value()
                         .nodes())
                 .containsExactly("n1997", "n1999");
+    }
+
+    @Test
+    void labelsBindWhetherTheyAreRareOrWidespread() {
+        Fleet fleet = nodes(64, "")
+                .nodes("n[41-64]", weighing(9).withLabels(Map.of("pool", "wide")))
+                .nodes("n[37-38]", weighing(9).withLabels(Map.of("pool", "rare")))
+                .topology(blocks(16, 4));
+
+        assertThat(answer(fleet, job(2).nodeLabels(Map.of("pool", Set.of("rare")))))
+                .isEqualTo(ranks("n[37-38]"));
+        assertThat(answer(fleet, job(4).nodeLabels(Map.of("pool", Set.of("wide", "none")))))
+                .isEqualTo(ranks("n[41-44]"));
+    }
+
+    @Test
+    void theFullestOfThousandsOfBlocksWinsByItsExactFreeCpus() {
+        Fleet fleet = nodes(4_000, "");
+        Request load =
+                Request.builder().cpusPerNode(3).requiredNodes(List.of("n3001")).build();
+        fleet = fleet.held(Claim.of(load), Placer.place(fleet.cluster(), load).value())
+                .topology(blocks(1_000, 4));
+
+        assertThat(answer(fleet, Request.builder().nodes(3).cpusPerNode(6))).isEqualTo(ranks("n[3002-3004]"));
     }
 
     @Test

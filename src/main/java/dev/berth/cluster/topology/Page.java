@@ -1,0 +1,69 @@
+package dev.berth.cluster.topology;
+
+import dev.berth.cluster.Availability;
+import dev.berth.cluster.Node;
+import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Consecutive shelves. Their nodes' amounts lie together, so that comparing them all follows no pointer. */
+final class Page {
+    static final int SHELVES = 16;
+    static final int SLOTS = SHELVES * Shelf.SLOTS;
+
+    private final Shelf[] shelves;
+    private final long[] versions;
+    private final Amounts free;
+    private final Amounts idle;
+
+    private Page(Shelf[] shelves, long[] versions, Amounts free, Amounts idle) {
+        this.shelves = shelves;
+        this.versions = versions;
+        this.free = free;
+        this.idle = idle;
+    }
+
+    static Page of(@Nullable Node[] nodes) {
+        Shelf[] shelves = new Shelf[SHELVES];
+        Arrays.setAll(shelves, at -> new Shelf(Arrays.copyOfRange(nodes, at * Shelf.SLOTS, (at + 1) * Shelf.SLOTS)));
+        return new Page(
+                shelves,
+                new long[SHELVES],
+                Amounts.of(slot -> of(nodes[slot], Node::available)),
+                Amounts.of(slot -> of(nodes[slot], Page::ifIdle)));
+    }
+
+    /** As {@link Shelf#with}. */
+    Page with(int slot, @Nullable Node node, long version) {
+        Page next = new Page(
+                shelves.clone(),
+                versions.clone(),
+                free.with(slot, of(node, Node::available)),
+                idle.with(slot, of(node, Page::ifIdle)));
+        int at = slot / Shelf.SLOTS;
+        next.shelves[at] = shelves[at].with(slot % Shelf.SLOTS, node, version);
+        next.versions[at] = version;
+        return next;
+    }
+
+    private static @Nullable Availability of(@Nullable Node node, Function<Node, Availability> part) {
+        return node == null ? null : part.apply(node);
+    }
+
+    private static Availability ifIdle(Node node) {
+        return node.shape().idle();
+    }
+
+    Shelf shelf(int at) {
+        return shelves[at];
+    }
+
+    /** Of each shelf, the version of its latest write. The array is this page's alone, and must not be changed. */
+    long[] versions() {
+        return versions;
+    }
+
+    Amounts amounts(boolean ifIdle) {
+        return ifIdle ? idle : free;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.berth.cluster.topology;
+
+import dev.berth.cluster.Node;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes in 64 consecutive slots of a wiring. A set of them is one word. */
+final class Shelf {
+    static final int SLOTS = Long.SIZE;
+    static final long ALL = -1L;
+
+    /** The version of a shelf that no write has touched since it was laid out. */
+    static final long LAID_OUT = 0;
+
+    private static final long[] NEVER_WRITTEN = new long[SLOTS];
+
+    private final @Nullable Node[] nodes;
+
+    /** The version that last wrote each slot. */
+    private final long[] written;
+
+    Shelf(@Nullable Node[] nodes) {
+        this(nodes, NEVER_WRITTEN);
+    }
+
+    private Shelf(@Nullable Node[] nodes, long[] written) {
+        this.nodes = nodes;
+        this.written = written;
+    }
+
+    /** The shelf after a write, whose version is that of no other write and higher than any before it. */
+    Shelf with(int slot, @Nullable Node node, long version) {
+        Shelf next = new Shelf(nodes.clone(), written.clone());
+        next.nodes[slot] = node;
+        next.written[slot] = version;
+        return next;
+    }
+
+    @Nullable
+    Node node(int slot) {
+        return nodes[slot];
+    }
+
+    /** Those of these slots that have a node which passes. */
+    long passing(Predicate<Node> test, long slots) {
+        long passed = 0;
+        for (long left = slots; left != 0; left &= left - 1) {
+            Node node = nodes[Long.numberOfTrailingZeros(left)];
+            passed |= node != null && test.test(node) ? Long.lowestOneBit(left) : 0;
+        }
+        return passed;
+    }
+
+    /** The slots that may differ from those of another version of this shelf, be it earlier, later or on a side line. */
+    long changedSince(long version) {
+        boolean isAncestor = version == LAID_OUT;
+        long later = 0;
+        for (int slot = 0; slot < SLOTS; slot++) {
+            // Only its descendants can bear a version's mark.
+            isAncestor |= written[slot] == version;
+            later |= written[slot] > version ? 1L << slot : 0;
+        }
+        return isAncestor ? later : ALL;
+    }
+}
