@@ -3,15 +3,11 @@ package dev.berth.engine.place;
 import dev.berth.cluster.Node;
 import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Refusal;
-import dev.berth.cluster.Refusal.Kind;
-import dev.berth.cluster.ResourceRequest;
 import dev.berth.cluster.index.NodeClass;
-import dev.berth.engine.chunk.DeviceRefusal;
 import dev.berth.engine.chunk.JobSize;
 import dev.berth.engine.place.topology.NodeChooser;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -76,7 +72,9 @@ final class UnevenSearch {
                 return Outcome.granted(found);
             }
         }
-        return Outcome.refused(refusal(max));
+        boolean cutShort = unproven || dealer.gaveUp() || stepsLeft <= 0;
+        return Outcome.refused(
+                cutShort ? UnevenRefusals.OUT_OF_STEPS : UnevenRefusals.noRoom(least, dealer, max, topologyRefusal));
     }
 
     /** Lighter nodes are tried on their own first, unless the job wants as many nodes as can be had. */
@@ -92,68 +90,14 @@ final class UnevenSearch {
         return List.copyOf(weights);
     }
 
-    private Refusal refusal(int max) {
-        if (unproven || dealer.gaveUp() || stepsLeft <= 0) {
-            return new Refusal.Stated(
-                    Kind.NOT_NOW,
-                    NodeChooser.SEARCH_LIMIT,
-                    "The search for nodes that can share out the job ran out of steps; give every node the same"
-                            + " part, with tasksPerNode or perNode, or try again later.");
-        }
-        Tier all = new Tier(Long.MAX_VALUE);
-        Kind kind = least.assumesIdle() ? Kind.NEVER : Kind.NOT_NOW;
-        for (int dimension = 0; dimension < dealer.dimensions(); dimension++) {
-            long[] sums = all.roomiestSums(dimension);
-            long room = sums[Math.min(max, sums.length - 1)];
-            if (room < dealer.total(dimension)) {
-                String what = dimension == Portion.TASKS
-                        ? "tasks"
-                        : least.demand()
-                                .job()
-                                .request()
-                                .resources()
-                                .get(dimension - 1)
-                                .label();
-                return new Refusal.Stated(
-                        kind,
-                        "TOO_LITTLE_ROOM",
-                        "The job needs room for " + dealer.total(dimension) + " " + what + ", and the best "
-                                + Math.min(max, sums.length - 1) + " nodes have room for " + room
-                                + "; allow more nodes or ask for less.");
-            }
-        }
-        Refusal partial = partialDomain(all.pool());
-        Refusal rule = partial != null ? partial : topologyRefusal;
-        return rule != null
-                ? rule
-                : new Refusal.Stated(
-                        kind,
-                        "TOO_LITTLE_ROOM",
-                        "No set of nodes that may go together has room for the whole job; allow more nodes or ask for less.");
-    }
-
-    /** The chunk rule that forbids the last, partly filled node, if one does. */
-    private @Nullable Refusal partialDomain(List<Node> pool) {
-        int perNode = size.tasksPerNode();
-        if (perNode == 0 || size.tasks() == (long) perNode * size.minNodes() || pool.isEmpty()) {
-            return null;
-        }
-        ResourceRequest resource = dealer.demandingFullNodes(pool.get(0).shape());
-        long tasksOnLast = Math.max(1, size.tasks() - (long) perNode * (size.minNodes() - 1));
-        return resource == null
-                ? null
-                : new DeviceRefusal.PartialDomain(
-                        resource, resource.perTask() * tasksOnLast, resource.perTask() * perNode);
-    }
-
     /** The search among the nodes up to one weight. */
     private final class Tier {
         private final long ceiling;
-        private final long[][] sums = new long[dealer.dimensions()][];
-        private @Nullable List<Node> pool;
+        private final RoomiestNodes pool;
 
         Tier(long ceiling) {
             this.ceiling = ceiling;
+            pool = new RoomiestNodes(least.where(this::admits), dealer);
         }
 
         @Nullable
@@ -165,7 +109,7 @@ final class UnevenSearch {
             for (int count = first; count >= min && count <= last && stepsLeft > 0; count += upward ? 1 : -1) {
                 // The first try is even and needs no look at every node, which is all that most jobs need.
                 List<Choice> found = count == first ? among(evenFor(count), count) : null;
-                if (found == null && hasRoom(count)) {
+                if (found == null && pool.haveRoom(count)) {
                     Outcome<List<Node>> cheapest = choose(least, count, count);
                     if (cheapest.isGranted()) {
                         found = thoroughly(cheapest.value(), count);
@@ -213,8 +157,8 @@ final class UnevenSearch {
             if (found != null || !maySift()) {
                 return found;
             }
-            long threshold = room(pool().get(count - 1));
-            found = sifted(node -> room(node) >= threshold, count);
+            long threshold = pool.room(pool.nodes().get(count - 1));
+            found = sifted(node -> pool.room(node) >= threshold, count);
             return found != null ? found : amongAllSets(count);
         }
 
@@ -225,7 +169,7 @@ final class UnevenSearch {
 
         /** No index knows this test, so it may be put to the whole pool. */
         private @Nullable List<Choice> sifted(Predicate<Node> test, int count) {
-            stepsLeft -= pool().size();
+            stepsLeft -= pool.nodes().size();
             return among(least.where(test), count);
         }
 
@@ -249,11 +193,10 @@ final class UnevenSearch {
         /** Walks the sets of the pool in order, and skips the rest of a branch once it is too cramped. */
         private @Nullable List<Choice> amongAllSets(int count) {
             List<Node> fixed = least.scope().known(required);
-            List<Node> others = pool().stream()
+            List<Node> others = pool.nodes().stream()
                     .filter(node -> !required.contains(node.id()))
                     .toList();
-            long missing = dealer.total(leading())
-                    - fixed.stream().mapToLong(this::room).sum();
+            long missing = pool.wanted() - fixed.stream().mapToLong(pool::room).sum();
             int[] picks = new int[count - fixed.size()];
             Arrays.setAll(picks, i -> i);
             int moved = picks.length - 1;
@@ -263,7 +206,7 @@ final class UnevenSearch {
                 long room = 0;
                 for (int pick : picks) {
                     set.add(others.get(pick));
-                    room += room(others.get(pick));
+                    room += pool.room(others.get(pick));
                 }
                 if (room >= missing && dealer.deal(set) != null) {
                     Set<Node> members = new HashSet<>(set);
@@ -286,54 +229,6 @@ final class UnevenSearch {
                 }
             }
             return null;
-        }
-
-        private boolean hasRoom(int count) {
-            for (int dimension = 0; dimension < sums.length; dimension++) {
-                if (count > pool().size() || roomiestSums(dimension)[count] < dealer.total(dimension)) {
-                    return false;
-                }
-            }
-            return true;
-        }
-
-        /** Entry n is what the n roomiest nodes can take together. */
-        long[] roomiestSums(int dimension) {
-            if (sums[dimension] == null) {
-                long[] rising = pool().stream()
-                        .mapToLong(node -> dealer.capacity(node)[dimension])
-                        .sorted()
-                        .toArray();
-                sums[dimension] = new long[rising.length + 1];
-                for (int n = 1; n <= rising.length; n++) {
-                    sums[dimension][n] = sums[dimension][n - 1] + rising[rising.length - n];
-                }
-            }
-            return sums[dimension];
-        }
-
-        /** Every fitting node, the roomiest first, and equals in the policy's order. */
-        List<Node> pool() {
-            if (pool == null) {
-                List<Node> all = new ArrayList<>();
-                least.where(this::admits).inPreferredOrder().forEachRemaining(all::add);
-                all.sort(Comparator.comparingLong(node -> -room(node)));
-                pool = all;
-            }
-            return pool;
-        }
-
-        private long room(Node node) {
-            return dealer.capacity(node)[leading()];
-        }
-
-        /** The first dimension that is dealt. */
-        private int leading() {
-            int dimension = 0;
-            while (dealer.total(dimension) == 0) {
-                dimension++;
-            }
-            return dimension;
         }
     }
 }

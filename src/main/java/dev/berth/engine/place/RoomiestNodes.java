@@ -1,0 +1,76 @@
+package dev.berth.engine.place;
+
+import dev.berth.cluster.Node;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The fitting nodes by how much of an uneven job each could take. They are listed only when first asked for. */
+final class RoomiestNodes {
+    private final FittingNodes candidates;
+    private final Dealer dealer;
+    private final long[][] sums;
+    private @Nullable List<Node> nodes;
+
+    RoomiestNodes(FittingNodes candidates, Dealer dealer) {
+        this.candidates = candidates;
+        this.dealer = dealer;
+        sums = new long[dealer.dimensions()][];
+    }
+
+    /** The roomiest first, and equals in the policy's order. */
+    List<Node> nodes() {
+        if (nodes == null) {
+            List<Node> all = new ArrayList<>();
+            candidates.inPreferredOrder().forEachRemaining(all::add);
+            all.sort(Comparator.comparingLong(node -> -room(node)));
+            nodes = all;
+        }
+        return nodes;
+    }
+
+    /** Whether so many of them could take the whole job, going by each dimension on its own. */
+    boolean haveRoom(int count) {
+        for (int dimension = 0; dimension < sums.length; dimension++) {
+            if (count > nodes().size() || roomOfBest(count, dimension) < dealer.total(dimension)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** What so many of the nodes that are roomiest in this dimension can take together. */
+    long roomOfBest(int count, int dimension) {
+        if (sums[dimension] == null) {
+            long[] rising = nodes().stream()
+                    .mapToLong(node -> dealer.capacity(node)[dimension])
+                    .sorted()
+                    .toArray();
+            sums[dimension] = new long[rising.length + 1];
+            for (int n = 1; n <= rising.length; n++) {
+                sums[dimension][n] = sums[dimension][n - 1] + rising[rising.length - n];
+            }
+        }
+        return sums[dimension][count];
+    }
+
+    /** In the leading dimension. */
+    long room(Node node) {
+        return dealer.capacity(node)[leading()];
+    }
+
+    /** What the whole job needs of {@link #room}. */
+    long wanted() {
+        return dealer.total(leading());
+    }
+
+    /** The first dimension that is dealt. */
+    private int leading() {
+        int dimension = 0;
+        while (dealer.total(dimension) == 0) {
+            dimension++;
+        }
+        return dimension;
+    }
+}
