@@ -2,13 +2,15 @@ package dev.berth.ledger;
 
 import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Require;
+import dev.berth.engine.place.NodeRefusal;
+import dev.berth.engine.place.topology.NodeChoosers;
 
 /** The refusals for things that do not exist. */
 public final class Missing {
     private Missing() {}
 
     public static Refusal node(String id) {
-        return of("UNKNOWN_NODE", "No node is named " + Require.quote(id) + "; correct the name or add the node.");
+        return new NodeRefusal.NoSuchNode(id, Refusal.Kind.NOT_FOUND);
     }
 
     public static Refusal allocation(String id) {
@@ -18,9 +20,7 @@ public final class Missing {
     }
 
     public static Refusal topology(String name) {
-        return of(
-                "UNKNOWN_TOPOLOGY",
-                "No topology is named " + Require.quote(name) + "; correct the name or add the topology.");
+        return NodeChoosers.unknownTopology(name);
     }
 
     public static Refusal tpuType(String name) {

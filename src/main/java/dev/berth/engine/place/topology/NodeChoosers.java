@@ -5,6 +5,7 @@ import dev.berth.cluster.Node;
 import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Request;
+import dev.berth.cluster.Require;
 import dev.berth.cluster.TpuLayout;
 import dev.berth.cluster.topology.BlockTopology;
 import dev.berth.cluster.topology.LabelTopology;
@@ -28,10 +29,7 @@ public final class NodeChoosers {
         String name = request.topology();
         TopologyIndex index = name == null ? cluster.defaultTopology() : cluster.topology(name);
         if (name != null && index == null) {
-            return Outcome.refused(new Refusal.Stated(
-                    Refusal.Kind.NOT_FOUND,
-                    "UNKNOWN_TOPOLOGY",
-                    "No topology is named " + name + "; correct the name or add the topology."));
+            return Outcome.refused(unknownTopology(name));
         }
         Topology topology = index == null ? null : index.named().topology();
         TpuLayout slice = layout != null && layout.nodes() > 1 ? layout : null;
@@ -54,6 +52,13 @@ public final class NodeChoosers {
             }
             return wired == null ? new FlatChooser(required) : wired;
         });
+    }
+
+    public static Refusal unknownTopology(String name) {
+        return new Refusal.Stated(
+                Refusal.Kind.NOT_FOUND,
+                "UNKNOWN_TOPOLOGY",
+                "No topology is named " + Require.quote(name) + "; correct the name or add the topology.");
     }
 
     /** Absent where any nodes may go together. */
