@@ -41,6 +41,14 @@ class AllocationStoryTest {
     }
 
     @Test
+    void aShortAnswerComesWholeWithItsLength() {
+        Client.Reply made = berth.call("PUT", "/allocations/whole", FOUR);
+
+        assertThat(made.header("Content-Length")).isEqualTo("" + made.text().length());
+        assertThat(made.header("Transfer-Encoding")).isNull();
+    }
+
+    @Test
     void aPutThatItsOwnDeleteOvertookHoldsNothing() {
         berth.given().delete("/allocations/overtaken").then().statusCode(204);
 

@@ -38,10 +38,10 @@ public final class FrontDoor extends HttpFilter {
         } else if (declared > LimitedRequest.LARGE_BYTES
                 || (declared < 0 && !request.getMethod().equals("GET"))) {
             try (LimitedRequest counted = new LimitedRequest(request, limit, largeBodies)) {
-                chain.doFilter(counted, response);
+                chain.doFilter(counted, new UnhurriedResponse(response));
             }
         } else {
-            chain.doFilter(request, response);
+            chain.doFilter(request, new UnhurriedResponse(response));
         }
     }
 }
