@@ -17,7 +17,10 @@ server:
 spring:
   application.name: berth
   main.banner-mode: "off"
-  datasource.hikari.connection-timeout: 2000
+  datasource.hikari:
+    connection-timeout: 2000
+    # The rows of a batch go to PostgreSQL in a few statements, not one for each.
+    data-source-properties.reWriteBatchedInserts: true
   mvc:
     formcontent.filter.enabled: false
     publish-request-handled-events: false

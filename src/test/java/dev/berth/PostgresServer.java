@@ -104,6 +104,7 @@ public final class PostgresServer implements AutoCloseable {
     public static DataSource dataSourceAt(String url) {
         PGSimpleDataSource source = new PGSimpleDataSource();
         source.setUrl(url);
+        source.setReWriteBatchedInserts(true); // as the server sets it
         return source;
     }
 

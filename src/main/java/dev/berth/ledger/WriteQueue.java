@@ -9,6 +9,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /** Where callers wait for the writer: only so many of them, and only so long. */
@@ -16,12 +17,19 @@ final class WriteQueue {
     /** Long enough for the largest import; it is here for a disk that never answers. */
     private static final Duration COMMIT_PATIENCE = Duration.ofMinutes(5);
 
+    private static final Duration LONGEST_GATHERING = Duration.ofMillis(2);
+    private static final Duration GATHERING_STEP = Duration.ofNanos(200_000);
+
     private final BlockingQueue<Pending<?>> waiting = new LinkedBlockingQueue<>();
     private final Pending<?> wakeUp = new Pending<>(draft -> Outcome.granted(true), null);
     private final AtomicBoolean woken = new AtomicBoolean();
     private final LedgerSettings settings;
     private final Semaphore room;
     private volatile boolean closed;
+
+    // Only the writer uses these two.
+    private int company;
+    private long gatherUntil;
 
     WriteQueue(LedgerSettings settings) {
         this.settings = settings;
@@ -50,6 +58,9 @@ final class WriteQueue {
 
     /** Fills the batch with what is waiting. If it is empty, first waits that long for a command or for {@link #wake}. */
     void fill(List<Pending<?>> batch, long waitNanos) throws InterruptedException {
+        while (batch.size() + waiting.size() < company && company > 1 && System.nanoTime() - gatherUntil < 0) {
+            LockSupport.parkNanos(GATHERING_STEP.toNanos());
+        }
         Pending<?> first = batch.isEmpty() ? waiting.poll(waitNanos, TimeUnit.NANOSECONDS) : null;
         if (first != null) {
             batch.add(first);
@@ -58,6 +69,16 @@ final class WriteQueue {
         if (batch.remove(wakeUp)) {
             woken.set(false);
         }
+    }
+
+    /**
+     * Notes a round whose callers are about to be answered. Where many write at once, the next round waits briefly for
+     * half of them. Otherwise it would start with the first few who are back, and spend the processors that the others
+     * need on a sync for each handful. One or two callers never wait.
+     */
+    void noteRound(long nanos) {
+        company = Math.min(depth() / 2, settings.maxBatch());
+        gatherUntil = System.nanoTime() + Math.min(nanos, LONGEST_GATHERING.toNanos());
     }
 
     /** Has the writer look at the database now. */

@@ -109,7 +109,9 @@ final class Writer implements AutoCloseable {
                         .toList());
                 taken.forEach(pending -> answers.add(pending.decideIn(round)));
             });
-            meters.committed(taken.size(), System.nanoTime() - started);
+            long nanos = System.nanoTime() - started;
+            meters.committed(taken.size(), nanos);
+            queue.noteRound(nanos);
             answers.forEach(Runnable::run);
         } catch (RuntimeException | Error failure) {
             note(failure);
