@@ -2,12 +2,15 @@ package dev.berth.bench;
 
 import dev.berth.BerthProcess;
 import dev.berth.Client;
+import dev.berth.bench.Wrk.Call;
+import dev.berth.bench.Wrk.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.awaitility.Awaitility;
 
@@ -15,10 +18,15 @@ import org.awaitility.Awaitility;
 final class BenchServer implements AutoCloseable {
     private static final Path JDK = Path.of(System.getProperty("java.home"), "bin");
 
+    private static final int CONNECTIONS = 64;
+    private static final int WARM_UP_REQUESTS = 400_000;
+    private static final int WARM_UP_SECONDS = 2;
+
     final int port = BerthProcess.freePort();
     final Client client = new Client("http://127.0.0.1:" + port);
 
     private final ProcessBuilder launcher;
+    private final Wrk wrk;
     private Process process;
 
     BenchServer(Path home, String... settings) throws IOException {
@@ -31,6 +39,7 @@ final class BenchServer implements AutoCloseable {
                 .directory(Files.createDirectories(home).toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(home.resolve("berth.log").toFile());
+        wrk = new Wrk(home, port, CONNECTIONS);
     }
 
     /** Returns the seconds until it is ready. */
@@ -43,6 +52,22 @@ final class BenchServer implements AutoCloseable {
                 .ignoreException(UncheckedIOException.class)
                 .until(() -> client.call("GET", "/actuator/health/readiness").status() == 200);
         return (System.nanoTime() - began) / 1e9;
+    }
+
+    /** Afterwards releases what the run itself still held. */
+    Result run(List<Call> calls, int seconds) throws IOException {
+        Result result = wrk.run(calls, seconds);
+        client.must("POST", "/reconcile", Workload.releaseLeftovers(revision()));
+        return result;
+    }
+
+    /** The compiler goes by counts, so a slow machine needs as many requests as a fast one. */
+    void warmUp(Collection<List<Call>> loads) throws IOException, InterruptedException {
+        for (double sent = 0; sent < WARM_UP_REQUESTS; awaitCompiler()) {
+            for (List<Call> calls : loads) {
+                sent += WARM_UP_SECONDS * run(calls, WARM_UP_SECONDS).perSecond();
+            }
+        }
     }
 
     long revision() {

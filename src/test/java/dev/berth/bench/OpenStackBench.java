@@ -15,70 +15,80 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.awaitility.Awaitility;
 
-/** Berth beside OpenStack Placement: the same 1,000 idle nodes, and like requests. */
+/**
+ * Berth beside OpenStack Placement: the same 1,000 idle nodes, and like requests. They take turns, so that a machine
+ * whose speed drifts slows both alike, and the median counts.
+ */
 public final class OpenStackBench {
     private static final int NODES = 1_000;
-    private static final int SECONDS = 6;
+    private static final int ROUNDS = 5;
+    private static final int SECONDS = 4;
     private static final String[] HEADERS = {"X-Auth-Token: admin", "OpenStack-API-Version: placement 1.39"};
     private static final String UUID = "00000000-0000-4000-8000-";
-
-    private record Rates(Result candidates, Result allocations) {}
 
     private OpenStackBench() {}
 
     public static void main(String[] arguments) throws Exception {
         Path scratch = Files.createTempDirectory("berth-bench-");
         try (PostgresServer postgres = PostgresServer.start()) {
-            Rates theirs = placement(scratch, postgres);
-            print("SQLite", theirs, berth(scratch.resolve("sqlite")));
-            String url = "--spring.datasource.url=" + postgres.url(postgres.createDatabase());
-            print(
-                    "PostgreSQL",
-                    theirs,
-                    berth(scratch.resolve("postgres"), url, "--spring.datasource.username=" + PostgresServer.USER));
+            int port = BerthProcess.freePort();
+            Process gunicorn = startPlacement(scratch, postgres, port);
+            try {
+                register("http://127.0.0.1:" + port);
+                // More connections would only queue for its two workers.
+                Wrk placement = new Wrk(scratch, port, 4, HEADERS);
+                compare("SQLite", placement, scratch.resolve("sqlite"));
+                compare(
+                        "PostgreSQL",
+                        placement,
+                        scratch.resolve("postgres"),
+                        "--spring.datasource.url=" + postgres.url(postgres.createDatabase()),
+                        "--spring.datasource.username=" + PostgresServer.USER);
+            } finally {
+                gunicorn.destroy();
+                gunicorn.waitFor();
+            }
         }
         FileUtils.deleteDirectory(scratch.toFile());
     }
 
-    private static void print(String store, Rates theirs, Rates ours) {
-        print("candidates, Berth on " + store, theirs.candidates, ours.candidates);
-        print("allocate and release, Berth on " + store, theirs.allocations, ours.allocations);
+    private static void compare(String store, Wrk placement, Path home, String... settings)
+            throws IOException, InterruptedException {
+        try (BenchServer server = new BenchServer(home, settings)) {
+            server.start();
+            Workload workload = new Workload(NODES);
+            server.client.must("POST", "/inventory", workload.inventory());
+            List<Call> queries = filters();
+            List<Call> writes = workload.allocateAndRelease();
+            server.warmUp(List.of(queries, writes));
+            compare("candidates, Berth on " + store, placement, candidateQueries(), server, queries);
+            compare("allocate and release, Berth on " + store, placement, allocations(), server, writes);
+            server.requireNoFailures();
+        }
     }
 
-    private static void print(String load, Result theirs, Result ours) {
+    private static void compare(
+            String load, Wrk placement, List<Call> theirCalls, BenchServer server, List<Call> ourCalls)
+            throws IOException {
+        List<Result> theirRuns = new ArrayList<>();
+        List<Result> ourRuns = new ArrayList<>();
+        for (int round = 0; round < ROUNDS; round++) {
+            theirRuns.add(placement.run(theirCalls, SECONDS));
+            ourRuns.add(server.run(ourCalls, SECONDS));
+        }
+        Result theirs = Result.median(theirRuns);
+        Result ours = Result.median(ourRuns);
         System.out.printf(
                 "%s: %.0f times%n  Placement %s%n  Berth     %s%n",
                 load, ours.perSecond() / theirs.perSecond(), theirs, ours);
     }
 
-    private static Rates berth(Path home, String... settings) throws IOException, InterruptedException {
-        try (BenchServer server = new BenchServer(home, settings)) {
-            server.start();
-            Workload workload = new Workload(NODES);
-            server.client.must("POST", "/inventory", workload.inventory());
-            List<Call> queries = new ArrayList<>();
-            for (int gpus : List.of(1, 2, 4, 8)) {
-                queries.add(new Call("POST", "/chunks/filter", """
-                        {"limit": 10, "request": {"resources": [{"name": "gpu", "perNode": %d}], \
-                        "cpusPerNode": %d, "memoryMibPerNode": %d}}""".formatted(gpus, 8 * gpus, 32_768 * gpus)));
-            }
-            Wrk wrk = new Wrk(home, server.port, 64);
-            for (int warmUp = 0; warmUp < 5; warmUp++) {
-                wrk.run(queries, 2);
-                wrk.run(workload.allocateAndRelease(), 3);
-                server.client.must("POST", "/reconcile", Workload.releaseLeftovers(server.revision()));
-                server.awaitCompiler();
-            }
-            Rates rates = new Rates(wrk.run(queries, SECONDS), wrk.run(workload.allocateAndRelease(), SECONDS));
-            server.requireNoFailures();
-            return rates;
-        }
-    }
-
-    private static Rates placement(Path scratch, PostgresServer postgres) throws IOException, InterruptedException {
+    private static Process startPlacement(Path scratch, PostgresServer postgres, int port)
+            throws IOException, InterruptedException {
         Path config = Files.writeString(scratch.resolve("placement.conf"), """
                 [api]
                 auth_strategy = noauth2
@@ -88,18 +98,7 @@ public final class OpenStackBench {
                         PostgresServer.USER, postgres.port(), postgres.createDatabase()));
         launch(scratch, "placement-manage", "--config-file", config.toString(), "db", "sync")
                 .waitFor();
-        int port = BerthProcess.freePort();
-        Process gunicorn =
-                launch(scratch, "gunicorn", "-b", "127.0.0.1:" + port, "-w", "2", "placement.wsgi:init_application()");
-        try {
-            register("http://127.0.0.1:" + port);
-            // More connections would only queue for its two workers.
-            Wrk wrk = new Wrk(scratch, port, 4, HEADERS);
-            return new Rates(wrk.run(candidateQueries(), SECONDS), wrk.run(allocations(), 2 * SECONDS));
-        } finally {
-            gunicorn.destroy();
-            gunicorn.waitFor();
-        }
+        return launch(scratch, "gunicorn", "-b", "127.0.0.1:" + port, "-w", "2", "placement.wsgi:init_application()");
     }
 
     private static Process launch(Path scratch, String... command) throws IOException {
@@ -143,8 +142,16 @@ public final class OpenStackBench {
         }
     }
 
+    private static List<Call> filters() {
+        return Stream.of(1, 2, 4, 8)
+                .map(gpus -> new Call("POST", "/chunks/filter", """
+                        {"limit": 10, "request": {"resources": [{"name": "gpu", "perNode": %d}], \
+                        "cpusPerNode": %d, "memoryMibPerNode": %d}}""".formatted(gpus, 8 * gpus, 32_768 * gpus)))
+                .toList();
+    }
+
     private static List<Call> candidateQueries() {
-        return List.of(1, 2, 4, 8).stream()
+        return Stream.of(1, 2, 4, 8)
                 .map(gpus -> new Call(
                         "GET",
                         "/allocation_candidates?limit=10&resources=PGPU:%d,VCPU:%d,MEMORY_MB:%d"

@@ -18,20 +18,19 @@ import org.apache.commons.io.FileUtils;
  * and restart. At each size all loads are measured in turn, three times over, and the median counts.
  */
 public final class ServiceBench {
-    private static final int CONNECTIONS = 64;
+
     private static final int ROUNDS = 3;
-    private static final int FIRST_WARM_UP_ROUNDS = 5;
+
     private static final String FLOOR = "liveness probe";
 
     private final Path scratch;
     private final BenchServer server;
-    private final Wrk wrk;
+
     private int nodesSoFar;
 
     private ServiceBench(Path scratch, BenchServer server) {
         this.scratch = scratch;
         this.server = server;
-        wrk = new Wrk(scratch, server.port, CONNECTIONS);
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -64,7 +63,11 @@ public final class ServiceBench {
         server.client.must("PUT", "/topologies/tree", workload.tree());
         server.client.must("PUT", "/topologies/blocks", workload.blocks());
         fill(workload.filling(nodesSoFar), 2L * (nodes - nodesSoFar));
-        Map<String, Result> rates = rates(loads(workload), nodesSoFar == 0 ? FIRST_WARM_UP_ROUNDS : 1);
+        Map<String, List<Call>> loads = loads(workload);
+        if (nodesSoFar == 0) {
+            server.warmUp(loads.values());
+        }
+        Map<String, Result> rates = rates(loads);
         nodesSoFar = nodes;
         server.requireNoFailures();
         rates.forEach((load, result) -> System.out.printf(
@@ -98,7 +101,7 @@ public final class ServiceBench {
     private void fill(Iterator<Call> calls, long allocations) throws IOException {
         long last = server.revision() + allocations;
         while (last - server.revision() > 6_000) {
-            wrk.run(Stream.generate(calls::next).limit(20_000).toList(), 1);
+            server.run(Stream.generate(calls::next).limit(20_000).toList(), 1);
         }
         for (long reached = server.revision(); reached < last; ) {
             reached = server.client
@@ -107,13 +110,12 @@ public final class ServiceBench {
         }
     }
 
-    private Map<String, Result> rates(Map<String, List<Call>> loads, int warmUps)
-            throws IOException, InterruptedException {
+    private Map<String, Result> rates(Map<String, List<Call>> loads) throws IOException, InterruptedException {
         Map<String, List<Result>> runs = new LinkedHashMap<>();
-        for (int round = -warmUps; round < ROUNDS; round++) {
+        // The first round is not counted: it lays out the topologies.
+        for (int round = -1; round < ROUNDS; round++) {
             for (Map.Entry<String, List<Call>> load : loads.entrySet()) {
-                Result result = wrk.run(load.getValue(), 2);
-                server.client.must("POST", "/reconcile", Workload.releaseLeftovers(server.revision()));
+                Result result = server.run(load.getValue(), 2);
                 if (round >= 0) {
                     runs.computeIfAbsent(load.getKey(), name -> new ArrayList<>())
                             .add(result);
