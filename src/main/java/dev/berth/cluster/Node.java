@@ -122,6 +122,11 @@ public final class Node {
         return facts.id();
     }
 
+    /** A text whose plain order is {@link #BY_NAME}. */
+    public String sortKey() {
+        return sortKey;
+    }
+
     public NodeFacts facts() {
         return facts;
     }

@@ -15,6 +15,13 @@ public final class NodeTree {
 
     private final long key;
     private final Node node;
+
+    // Copied from the node: in a large fleet each one on a write's path would be a wait for main memory.
+    private final String sortKey;
+    private final int cores;
+    private final long memory;
+    private final long labels;
+
     private final @Nullable NodeTree left;
     private final @Nullable NodeTree right;
     private final int size;
@@ -28,15 +35,28 @@ public final class NodeTree {
     // Built on first use. A race builds equal values.
     private @Nullable Leftovers leftovers;
 
-    private NodeTree(@Nullable NodeTree left, long key, Node node, @Nullable NodeTree right) {
+    private NodeTree(long key, Node node) {
         this.key = key;
         this.node = node;
+        sortKey = node.sortKey();
+        left = right = null;
+        size = 1;
+        cores = fewestCores = mostCores = node.available().freeCoreCount();
+        memory = leastMemoryMib = mostMemoryMib = node.available().freeMemoryMib();
+        labels = anyLabels = allLabels = node.labelBits();
+    }
+
+    /** The node at the root of another tree, between two new sides. */
+    private NodeTree(@Nullable NodeTree left, NodeTree root, @Nullable NodeTree right) {
+        key = root.key;
+        node = root.node;
+        sortKey = root.sortKey;
+        cores = root.cores;
+        memory = root.memory;
+        labels = root.labels;
         this.left = left;
         this.right = right;
         size = size(left) + 1 + size(right);
-        int cores = node.available().freeCoreCount();
-        long memory = node.available().freeMemoryMib();
-        long labels = node.labelBits();
         NodeTree a = left == null ? right : left;
         NodeTree b = right == null ? left : right;
         if (a == null || b == null) {
@@ -58,7 +78,7 @@ public final class NodeTree {
 
     static NodeTree plus(@Nullable NodeTree tree, long key, Node node) {
         if (tree == null) {
-            return new NodeTree(null, key, node, null);
+            return new NodeTree(key, node);
         }
         return tree.comesAfter(key, node)
                 ? tree.balanced(plus(tree.left, key, node), tree.right)
@@ -101,11 +121,11 @@ public final class NodeTree {
     }
 
     private NodeTree between(@Nullable NodeTree low, @Nullable NodeTree high) {
-        return new NodeTree(low, key, node, high);
+        return new NodeTree(low, this, high);
     }
 
     private boolean comesAfter(long otherKey, Node other) {
-        return key != otherKey ? key > otherKey : Node.BY_NAME.compare(node, other) > 0;
+        return key != otherKey ? key > otherKey : sortKey.compareTo(other.sortKey()) > 0;
     }
 
     NodeTree lowest() {
