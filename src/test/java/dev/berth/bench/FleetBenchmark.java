@@ -53,6 +53,8 @@ public class FleetBenchmark {
             deviceRequests.add(
                     request.toBuilder().cpusPerNode(0).memoryMibPerNode(0).build());
         }
+        // Or the first iterations would time the collector as it moves the new fleet out of the young generation.
+        System.gc();
     }
 
     /** A refusal's reasons are read too, as a caller would. */

@@ -67,6 +67,8 @@ public class TopologyBenchmark {
             }
             requests.add(job.build());
         }
+        // Or the first iterations would time the collector as it moves the new fleet out of the young generation.
+        System.gc();
     }
 
     private Topology wiring() {
