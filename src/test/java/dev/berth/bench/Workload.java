@@ -65,9 +65,9 @@ final class Workload {
         return "{\"block\": {\"blockSizes\": [16, 256], \"blocks\": [" + eachRack(this::namedRack) + "]}}";
     }
 
-    /** Small jobs on nodes drawn at random from this one on; two for each node leave the fleet about half busy. */
-    Iterator<Call> filling(int firstNode) {
-        return Stream.generate(() -> "\"requiredNodes\": [\"n" + random.nextInt(firstNode, nodes) + "\"], ")
+    /** Small jobs on nodes drawn at random; two for each node leave the fleet about half busy. */
+    Iterator<Call> filling() {
+        return Stream.generate(() -> "\"requiredNodes\": [\"n" + random.nextInt(nodes) + "\"], ")
                 .map(node -> hold("filling", node + job(1 + random.nextInt(2))))
                 .iterator();
     }
