@@ -17,7 +17,7 @@ final class WriteQueue {
     /** Long enough for the largest import; it is here for a disk that never answers. */
     private static final Duration COMMIT_PATIENCE = Duration.ofMinutes(5);
 
-    private static final Duration LONGEST_GATHERING = Duration.ofMillis(2);
+    /** It sleeps in steps, since being woken for each write would cost more than gathering saves. */
     private static final Duration GATHERING_STEP = Duration.ofNanos(200_000);
 
     private final BlockingQueue<Pending<?>> waiting = new LinkedBlockingQueue<>();
@@ -27,9 +27,8 @@ final class WriteQueue {
     private final Semaphore room;
     private volatile boolean closed;
 
-    // Only the writer uses these two.
-    private int company;
-    private long gatherUntil;
+    // The writer's alone.
+    private Gathering gathering = Gathering.NONE;
 
     WriteQueue(LedgerSettings settings) {
         this.settings = settings;
@@ -58,7 +57,7 @@ final class WriteQueue {
 
     /** Fills the batch with what is waiting. If it is empty, first waits that long for a command or for {@link #wake}. */
     void fill(List<Pending<?>> batch, long waitNanos) throws InterruptedException {
-        while (batch.size() + waiting.size() < company && company > 1 && System.nanoTime() - gatherUntil < 0) {
+        while (gathering.goesOn(batch.size() + waiting.size(), System.nanoTime())) {
             LockSupport.parkNanos(GATHERING_STEP.toNanos());
         }
         Pending<?> first = batch.isEmpty() ? waiting.poll(waitNanos, TimeUnit.NANOSECONDS) : null;
@@ -71,14 +70,9 @@ final class WriteQueue {
         }
     }
 
-    /**
-     * Notes a round whose callers are about to be answered. Where many write at once, the next round waits briefly for
-     * half of them. Otherwise it would start with the first few who are back, and spend the processors that the others
-     * need on a sync for each handful. One or two callers never wait.
-     */
+    /** Notes a round whose callers are about to be answered. */
     void noteRound(long nanos) {
-        company = Math.min(depth() / 2, settings.maxBatch());
-        gatherUntil = System.nanoTime() + Math.min(nanos, LONGEST_GATHERING.toNanos());
+        gathering = Gathering.after(nanos, depth(), settings.maxBatch(), System.nanoTime());
     }
 
     /** Has the writer look at the database now. */
