@@ -20,7 +20,7 @@ import org.apache.commons.io.FileUtils;
 import org.awaitility.Awaitility;
 
 /**
- * Berth beside OpenStack Placement: the same 1,000 idle nodes, and like requests. They take turns, so that a machine
+ * Berth beside OpenStack Placement: the same 1,000 nearly idle nodes, and like requests. They take turns, so that a machine
  * whose speed drifts slows both alike, and the median counts.
  */
 public final class OpenStackBench {

@@ -19,7 +19,7 @@ public final class NodeTree {
     // Copied from the node: in a large fleet each one on a write's path would be a wait for main memory.
     private final String sortKey;
     private final int cores;
-    private final long memory;
+    private final long memoryMib;
     private final long labels;
 
     private final @Nullable NodeTree left;
@@ -42,7 +42,7 @@ public final class NodeTree {
         left = right = null;
         size = 1;
         cores = fewestCores = mostCores = node.available().freeCoreCount();
-        memory = leastMemoryMib = mostMemoryMib = node.available().freeMemoryMib();
+        memoryMib = leastMemoryMib = mostMemoryMib = node.available().freeMemoryMib();
         labels = anyLabels = allLabels = node.labelBits();
     }
 
@@ -52,7 +52,7 @@ public final class NodeTree {
         node = root.node;
         sortKey = root.sortKey;
         cores = root.cores;
-        memory = root.memory;
+        memoryMib = root.memoryMib;
         labels = root.labels;
         this.left = left;
         this.right = right;
@@ -62,15 +62,15 @@ public final class NodeTree {
         if (a == null || b == null) {
             fewestCores = cores;
             mostCores = cores;
-            leastMemoryMib = memory;
-            mostMemoryMib = memory;
+            leastMemoryMib = memoryMib;
+            mostMemoryMib = memoryMib;
             anyLabels = labels;
             allLabels = labels;
         } else {
             fewestCores = Math.min(cores, Math.min(a.fewestCores, b.fewestCores));
             mostCores = Math.max(cores, Math.max(a.mostCores, b.mostCores));
-            leastMemoryMib = Math.min(memory, Math.min(a.leastMemoryMib, b.leastMemoryMib));
-            mostMemoryMib = Math.max(memory, Math.max(a.mostMemoryMib, b.mostMemoryMib));
+            leastMemoryMib = Math.min(memoryMib, Math.min(a.leastMemoryMib, b.leastMemoryMib));
+            mostMemoryMib = Math.max(memoryMib, Math.max(a.mostMemoryMib, b.mostMemoryMib));
             anyLabels = labels | a.anyLabels | b.anyLabels;
             allLabels = labels & a.allLabels & b.allLabels;
         }

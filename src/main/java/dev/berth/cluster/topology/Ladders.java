@@ -1,21 +1,49 @@
 package dev.berth.cluster.topology;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Most leaves have nodes of one weight. For such a leaf a <b>ladder</b> has the {@link Stock} of every size ready. */
+/**
+ * Most leaves have nodes of one weight, so their {@link Stock} follows from its size. Such leaves share a <b>ladder</b>,
+ * which has a rung for each size.
+ */
 final class Ladders {
-    static final int NONE = -1;
+    private static final int NONE = -1;
 
     private final int[] byLeaf;
-    private final Stock[][] rungs;
+    private final @Nullable Stock[][] rungs;
 
-    /** Each leaf names its ladder, or {@link #NONE}. */
-    Ladders(int[] byLeaf, Stock[][] rungs) {
+    private Ladders(int[] byLeaf, @Nullable Stock[][] rungs) {
         this.byLeaf = byLeaf;
         this.rungs = rungs;
+    }
+
+    /** With every rung in place, so that threads can share it. */
+    static Ladders of(Wiring wiring, long[] weightBySlot) {
+        int[] byLeaf = new int[wiring.leaves().size()];
+        List<Stock[]> rungs = new ArrayList<>();
+        Map<Long, Integer> tallest = new HashMap<>();
+        for (int leaf = 0; leaf < byLeaf.length; leaf++) {
+            int first = wiring.firstSlot(leaf);
+            int size = wiring.firstSlot(leaf + 1) - first;
+            if (size == 0 || Arrays.stream(weightBySlot, first, first + size).anyMatch(w -> w != weightBySlot[first])) {
+                byLeaf[leaf] = NONE;
+                continue;
+            }
+            Integer ladder = tallest.get(weightBySlot[first]);
+            if (ladder == null || rungs.get(ladder).length <= size) {
+                ladder = rungs.size();
+                rungs.add(Stock.ladder(weightBySlot[first], size));
+                tallest.put(weightBySlot[first], ladder);
+            }
+            byLeaf[leaf] = ladder;
+        }
+        return new Ladders(byLeaf, rungs.toArray(Stock[][]::new));
     }
 
     static Ladders none(int leafCount) {
@@ -24,11 +52,11 @@ final class Ladders {
         return new Ladders(byLeaf, new Stock[0][]);
     }
 
-    /** Absent for a leaf with no ladder. */
-    @Nullable
-    Stock stock(int leaf, int size) {
-        int ladder = byLeaf[leaf];
-        return ladder == NONE ? null : rungs[ladder][size];
+    /** For groups of so many nodes. Its rungs are missing until they are {@link #put}. */
+    Ladders forGroupsOf(int size) {
+        @Nullable Stock[][] missing = new Stock[rungs.length][];
+        Arrays.setAll(missing, ladder -> new Stock[(rungs[ladder].length - 1) / size + 1]);
+        return new Ladders(byLeaf, missing);
     }
 
     Ladders without(Set<Integer> leaves) {
@@ -37,14 +65,17 @@ final class Ladders {
         return new Ladders(fewer, rungs);
     }
 
-    /** As {@link Tally#grouped}. */
-    Ladders grouped(int size, UnaryOperator<Stock> groupsOf) {
-        Stock[][] grouped = new Stock[rungs.length][];
-        for (int ladder = 0; ladder < rungs.length; ladder++) {
-            Stock[] nodes = rungs[ladder];
-            grouped[ladder] = new Stock[(nodes.length - 1) / size + 1];
-            Arrays.setAll(grouped[ladder], groups -> groupsOf.apply(nodes[groups * size]));
+    /** Absent for a leaf with no ladder, and for a missing rung. */
+    @Nullable
+    Stock stock(int leaf, int size) {
+        int ladder = byLeaf[leaf];
+        return ladder == NONE ? null : rungs[ladder][size];
+    }
+
+    /** Adds a missing rung, if the leaf has a ladder. */
+    void put(int leaf, Stock stock) {
+        if (byLeaf[leaf] != NONE) {
+            rungs[byLeaf[leaf]][stock.size()] = stock;
         }
-        return new Ladders(byLeaf, grouped);
     }
 }

@@ -1,53 +1,59 @@
 package dev.berth.cluster.topology;
 
 import dev.berth.cluster.Node;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import dev.berth.cluster.NodeSpec;
+import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a set of slots into a {@link Tally}. It knows each slot's weight, and holds no node. */
+/**
+ * Turns a set of slots into a {@link Tally}. It knows each slot's weight, and holds no node. An empty slot is given the
+ * weight of its leaf's first node, so that it stays true when nodes come and go as they mostly do.
+ */
 final class LeafWeights {
     private final Wiring wiring;
     private final long[] bySlot;
     private final Ladders ladders;
-    private final long lightest;
+
+    /** The distinct weights, ascending. */
+    private final long[] ranked;
+
+    /** Plane b is a word for each shelf, with bit b of each slot's place among them. */
+    private final long[][] rankPlanes;
 
     LeafWeights(Occupants occupants) {
         wiring = occupants.wiring();
-        int[] ladderOf = new int[wiring.leaves().size()];
-        bySlot = new long[wiring.firstSlot(ladderOf.length)];
-        List<Stock[]> rungs = new ArrayList<>();
-        Map<Long, Integer> byWeight = new HashMap<>();
-        long lightestOfAll = Long.MAX_VALUE;
-        for (int leaf = 0; leaf < ladderOf.length; leaf++) {
-            @Nullable Node[] nodes = occupants.nodes(leaf);
-            long least = Long.MAX_VALUE;
-            long most = Long.MIN_VALUE;
-            for (int place = 0; place < nodes.length; place++) {
-                Node node = nodes[place];
-                if (node != null) {
-                    bySlot[wiring.firstSlot(leaf) + place] = node.weight();
-                    least = Math.min(least, node.weight());
-                    most = Math.max(most, node.weight());
-                }
-            }
-            lightestOfAll = Math.min(lightestOfAll, least);
-            if (least == most) {
-                Integer ladder = byWeight.get(least);
-                if (ladder == null || rungs.get(ladder).length <= nodes.length) {
-                    ladder = rungs.size();
-                    rungs.add(Stock.ladder(least, nodes.length));
-                    byWeight.put(least, ladder);
-                }
-                ladderOf[leaf] = ladder;
-            } else {
-                ladderOf[leaf] = Ladders.NONE;
+        bySlot = new long[wiring.firstSlot(wiring.leaves().size())];
+        for (int leaf = 0; leaf < wiring.leaves().size(); leaf++) {
+            weigh(occupants.nodes(leaf), wiring.firstSlot(leaf));
+        }
+        ladders = Ladders.of(wiring, bySlot);
+        ranked = Arrays.stream(bySlot).distinct().sorted().toArray();
+        int depth = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(0, ranked.length - 1));
+        rankPlanes = new long[depth][bySlot.length / Long.SIZE + 1];
+        for (int slot = 0; slot < bySlot.length; slot++) {
+            long rank = Arrays.binarySearch(ranked, bySlot[slot]);
+            for (int plane = 0; plane < depth; plane++) {
+                rankPlanes[plane][slot / Long.SIZE] |= (rank >>> plane & 1) << slot;
             }
         }
-        ladders = new Ladders(ladderOf, rungs.toArray(Stock[][]::new));
-        lightest = lightestOfAll;
+    }
+
+    private void weigh(@Nullable Node[] leaf, int firstSlot) {
+        long usual = Arrays.stream(leaf)
+                .filter(Objects::nonNull)
+                .mapToLong(Node::weight)
+                .findFirst()
+                .orElse(NodeSpec.DEFAULT_WEIGHT);
+        for (int place = 0; place < leaf.length; place++) {
+            Node node = leaf[place];
+            bySlot[firstSlot + place] = node == null ? usual : node.weight();
+        }
+    }
+
+    /** Whether it is still true with this in the slot. */
+    boolean allows(int slot, @Nullable Node node) {
+        return node == null || node.weight() == bySlot[slot];
     }
 
     /** Of the nodes whose slots' bits are set. */
@@ -62,7 +68,30 @@ final class LeafWeights {
             int word = slot / Long.SIZE;
             before[leaf] = inEarlierWords[word] + Long.bitCount(slots[word] & ~(Shelf.ALL << slot));
         }
+        long lightest = before[before.length - 1] == 0 ? Long.MAX_VALUE : ranked[lowestRank(slots)];
         return new Tally(before, lightest, ladders, leaf -> stock(leaf, slots, before[leaf + 1] - before[leaf]));
+    }
+
+    /** From the highest bit down, a bit is 0 if some slot has a 0 there and agrees on the bits above. */
+    private int lowestRank(long[] slots) {
+        int rank = 0;
+        for (int plane = rankPlanes.length - 1; plane >= 0; plane--) {
+            rank |= hasRankFrom(plane, rank, slots) ? 0 : 1 << plane;
+        }
+        return rank;
+    }
+
+    private boolean hasRankFrom(int lowestPlane, int rank, long[] slots) {
+        for (int word = 0; word < rankPlanes[lowestPlane].length; word++) {
+            long agreeing = slots[word];
+            for (int plane = lowestPlane; plane < rankPlanes.length && agreeing != 0; plane++) {
+                agreeing &= (rank >>> plane & 1) == 1 ? rankPlanes[plane][word] : ~rankPlanes[plane][word];
+            }
+            if (agreeing != 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Stock stock(int leaf, long[] slots, int size) {

@@ -16,7 +16,7 @@ public final class Occupants {
     private final Page[] pages;
     private final PassCache passes;
 
-    /** Worked out when first needed, and shared with later snapshots until a weight is new. */
+    /** Worked out when first needed, and shared with later snapshots until a slot has another weight. */
     private final AtomicReference<@Nullable LeafWeights> weights;
 
     private Occupants(Wiring wiring, Page[] pages, PassCache passes, AtomicReference<@Nullable LeafWeights> weights) {
@@ -49,9 +49,17 @@ public final class Occupants {
         int slot = wiring.firstSlot(found.leaf()) + found.place();
         Page[] next = pages.clone();
         next[slot / Page.SLOTS] = pages[slot / Page.SLOTS].with(slot % Page.SLOTS, node, passes.nextVersion());
+        return new Occupants(wiring, next, passes, weightsWith(slot, node));
+    }
+
+    private AtomicReference<@Nullable LeafWeights> weightsWith(int slot, @Nullable Node node) {
         Node before = nodeAt(slot);
-        boolean sameWeight = before != null && node != null && before.weight() == node.weight();
-        return new Occupants(wiring, next, passes, sameWeight ? weights : new AtomicReference<>());
+        if (before != null && node != null && before.weight() == node.weight()) {
+            return weights;
+        }
+        // Not the same reference: either snapshot may fill it, and would miss a node that only the other has.
+        LeafWeights known = weights.get();
+        return new AtomicReference<>(known != null && known.allows(slot, node) ? known : null);
     }
 
     public Wiring wiring() {

@@ -3,7 +3,6 @@ package dev.berth.cluster.topology;
 import dev.berth.cluster.Availability;
 import dev.berth.cluster.Node;
 import java.util.Arrays;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Consecutive shelves. Their nodes' amounts lie together, so that comparing them all follows no pointer. */
@@ -29,29 +28,26 @@ final class Page {
         return new Page(
                 shelves,
                 new long[SHELVES],
-                Amounts.of(slot -> of(nodes[slot], Node::available)),
-                Amounts.of(slot -> of(nodes[slot], Page::ifIdle)));
+                Amounts.of(slot -> free(nodes[slot])),
+                Amounts.of(slot -> idle(nodes[slot])));
     }
 
     /** As {@link Shelf#with}. */
     Page with(int slot, @Nullable Node node, long version) {
-        Page next = new Page(
-                shelves.clone(),
-                versions.clone(),
-                free.with(slot, of(node, Node::available)),
-                idle.with(slot, of(node, Page::ifIdle)));
         int at = slot / Shelf.SLOTS;
-        next.shelves[at] = shelves[at].with(slot % Shelf.SLOTS, node, version);
-        next.versions[at] = version;
-        return next;
+        Shelf[] nextShelves = shelves.clone();
+        nextShelves[at] = shelves[at].with(slot % Shelf.SLOTS, node, version);
+        long[] nextVersions = versions.clone();
+        nextVersions[at] = version;
+        return new Page(nextShelves, nextVersions, free.with(slot, free(node)), idle.with(slot, idle(node)));
     }
 
-    private static @Nullable Availability of(@Nullable Node node, Function<Node, Availability> part) {
-        return node == null ? null : part.apply(node);
+    private static @Nullable Availability free(@Nullable Node node) {
+        return node == null ? null : node.available();
     }
 
-    private static Availability ifIdle(Node node) {
-        return node.shape().idle();
+    private static @Nullable Availability idle(@Nullable Node node) {
+        return node == null ? null : node.shape().idle();
     }
 
     Shelf shelf(int at) {

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 
 /**
  * The slots that last passed each test, shared by all snapshots of one wiring. It holds no node. A verdict is used again
- * only for the very node that got it, so a lost race or an emptied cache costs time and never changes an answer.
+ * only for the very node that got it, so a lost race or a dropped entry costs time and never changes an answer.
  */
 final class PassCache {
     /** An entry takes about a quarter of a byte for each slot. */
@@ -68,7 +68,7 @@ final class PassCache {
                 slots,
                 word -> pages[word / Page.SHELVES].shelf(word % Page.SHELVES).passing(test, Shelf.ALL));
         if (latest.size() >= MAX_TESTS) {
-            latest.clear();
+            latest.keySet().stream().findAny().ifPresent(latest::remove);
         }
         latest.put(test, passed(pages, slots));
         return slots;

@@ -30,10 +30,11 @@ final class Shelf {
 
     /** The shelf after a write, whose version is that of no other write and higher than any before it. */
     Shelf with(int slot, @Nullable Node node, long version) {
-        Shelf next = new Shelf(nodes.clone(), written.clone());
-        next.nodes[slot] = node;
-        next.written[slot] = version;
-        return next;
+        @Nullable Node[] nextNodes = nodes.clone();
+        nextNodes[slot] = node;
+        long[] nextWritten = written.clone();
+        nextWritten[slot] = version;
+        return new Shelf(nextNodes, nextWritten);
     }
 
     @Nullable

@@ -3,6 +3,7 @@ package dev.berth.cluster.topology;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +14,11 @@ public final class Tally {
     /** The nodes in all earlier leaves, for each leaf and for the one past the last. */
     private final int[] before;
 
-    /** No node is lighter. */
     private final long floor;
 
     private final Ladders ladders;
 
-    /** Counts a leaf that has no ladder, when its stock is first asked for. */
+    /** Counts a leaf that has no rung, when its stock is first asked for. */
     private final IntFunction<Stock> counter;
 
     private @Nullable Stock @Nullable [] counted;
@@ -37,11 +37,13 @@ public final class Tally {
     public static Tally of(int leafCount, IntFunction<Stock> stockOf) {
         int[] before = new int[leafCount + 1];
         Stock[] stocks = new Stock[leafCount];
+        long floor = Long.MAX_VALUE;
         for (int leaf = 0; leaf < leafCount; leaf++) {
             stocks[leaf] = stockOf.apply(leaf);
             before[leaf + 1] = before[leaf] + stocks[leaf].size();
+            floor = Math.min(floor, stocks[leaf].weight());
         }
-        return new Tally(before, Long.MIN_VALUE, Ladders.none(leafCount), leaf -> stocks[leaf]);
+        return new Tally(before, floor, Ladders.none(leafCount), leaf -> stocks[leaf]);
     }
 
     public Stock stock(int leaf) {
@@ -54,6 +56,7 @@ public final class Tally {
         if (stock == null) {
             stock = counter.apply(leaf);
             known[leaf] = stock;
+            ladders.put(leaf, stock);
         }
         return stock;
     }
@@ -75,6 +78,7 @@ public final class Tally {
 
     /** The nodes in all of these leaves, which are ascending. */
     public int size(int[] leaves) {
+        assert isAscending(leaves);
         int count = leaves.length;
         if (count > 0 && leaves[count - 1] - leaves[0] == count - 1) {
             return before[leaves[0] + count] - before[leaves[0]];
@@ -86,6 +90,10 @@ public final class Tally {
         return size;
     }
 
+    private static boolean isAscending(int[] leaves) {
+        return IntStream.range(1, leaves.length).allMatch(at -> leaves[at - 1] < leaves[at]);
+    }
+
     /** The most nodes that one of these leaves has. */
     public int largest(int[] leaves) {
         int largest = 0;
@@ -95,25 +103,25 @@ public final class Tally {
         return largest;
     }
 
-    /** The weight of the lightest node; above every real weight if there is none. */
-    public long lightest() {
-        long lightest = Long.MAX_VALUE;
-        for (int leaf = 0; before[leaf] < before[leafCount()] && lightest > floor; leaf++) {
-            lightest = Math.min(lightest, stock(leaf).weight());
-        }
-        return lightest;
+    /** No node is lighter. Unless the tally was corrected, one weighs just that, or it is above every real weight. */
+    public long floor() {
+        return floor;
     }
 
     /** Of the leaves that have a node of the lowest weight, the first with the fewest nodes. */
     public int tightestLeaf() {
-        long lightest = lightest();
         int best = 0;
+        long lightest = Long.MAX_VALUE;
         int fewest = Integer.MAX_VALUE;
-        for (int leaf = 0; leaf < leafCount() && fewest > 1; leaf++) {
+        for (int leaf = 0; leaf < leafCount() && (lightest > floor || fewest > 1); leaf++) {
             int size = size(leaf);
-            if (size > 0 && size < fewest && stock(leaf).weight() == lightest) {
-                best = leaf;
-                fewest = size;
+            if (size > 0 && (lightest > floor || size < fewest)) {
+                long weight = stock(leaf).weight();
+                if (weight < lightest || (weight == lightest && size < fewest)) {
+                    best = leaf;
+                    lightest = weight;
+                    fewest = size;
+                }
             }
         }
         return best;
@@ -126,7 +134,7 @@ public final class Tally {
             groups += size(leaf) / size;
             groupsBefore[leaf + 1] = groups;
         }
-        return new Tally(groupsBefore, floor, ladders.grouped(size, groupsOf), leaf -> groupsOf.apply(stock(leaf)));
+        return new Tally(groupsBefore, floor, ladders.forGroupsOf(size), leaf -> groupsOf.apply(stock(leaf)));
     }
 
     /** The tally with other stocks for some leaves. */

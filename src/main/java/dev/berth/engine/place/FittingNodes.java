@@ -26,6 +26,9 @@ final class FittingNodes implements Candidates {
         }
     }
 
+    /** Past this many nodes, judging each costs more than counting a whole topology. */
+    private static final int JUDGED_ONE_BY_ONE = 512;
+
     private final Scope scope;
     private final Demand demand;
     private final boolean assumeIdle;
@@ -103,7 +106,7 @@ final class FittingNodes implements Candidates {
 
     @Override
     public @Nullable List<Node> shortList() {
-        return scope.shortList();
+        return scope.shortListSize() <= JUDGED_ONE_BY_ONE ? scope.shortList() : null;
     }
 
     @Override

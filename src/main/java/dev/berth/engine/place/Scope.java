@@ -27,6 +27,16 @@ final class Scope {
         }
     }
 
+    private record Selector(Map<String, Set<String>> wanted) implements Predicate<Node> {
+        @Override
+        public boolean test(Node node) {
+            return matches(wanted, node);
+        }
+    }
+
+    /** A remembered test outlives its request, so what it holds is bounded. */
+    private static final int MAX_REMEMBERED_CHARACTERS = 2_048;
+
     private final Cluster cluster;
     private final Request request;
     private final @Nullable Set<String> offered;
@@ -37,6 +47,8 @@ final class Scope {
 
     /** Of the keys with a value that has no bit, the one that the fewest nodes match. */
     private final @Nullable String rarestKey;
+
+    private final long rarestCarriers;
 
     /** A scope of the offered nodes, or of the whole fleet if there is no such list. */
     Scope(Cluster cluster, Job job, @Nullable Set<String> offered) {
@@ -69,6 +81,7 @@ final class Scope {
         }
         labelMasks = Arrays.copyOf(masks, withBits);
         rarestKey = rarest;
+        rarestCarriers = fewest;
     }
 
     static boolean matches(Map<String, Set<String>> wanted, Node node) {
@@ -120,13 +133,33 @@ final class Scope {
         return true;
     }
 
-    /** {@link #matchesBits} as tests that a topology's index may remember. */
+    /** Tests that a topology's index may remember. Every admitted node passes them. */
     List<Predicate<Node>> labelTests() {
-        List<Predicate<Node>> tests = new ArrayList<>(labelMasks.length);
+        List<Predicate<Node>> tests = new ArrayList<>(labelMasks.length + 1);
         for (long mask : labelMasks) {
             tests.add(new AnyLabel(mask));
         }
+        if (rarestKey != null && labelCharacters() <= MAX_REMEMBERED_CHARACTERS) {
+            tests.add(new Selector(request.nodeLabels()));
+        }
         return tests;
+    }
+
+    private long labelCharacters() {
+        long characters = 0;
+        for (Map.Entry<String, Set<String>> label : request.nodeLabels().entrySet()) {
+            characters += label.getKey().length()
+                    + label.getValue().stream().mapToLong(String::length).sum();
+        }
+        return characters;
+    }
+
+    /** The most nodes that the {@link #shortList} may have, found without making it. */
+    long shortListSize() {
+        if (offered != null) {
+            return offered.size();
+        }
+        return onlyRequired ? request.requiredNodes().size() : rarestCarriers;
     }
 
     /** Why the nodes that are not on the short list are out. */

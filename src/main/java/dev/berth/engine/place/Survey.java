@@ -163,6 +163,7 @@ final class Survey {
 
     private int judgeAtOnce(NodeClass nodeClass, NodeTree tree, ShapeDemand demand) {
         Leftovers.Shortage nodes = tree.leftovers().shortOf(demand.cores(), demand.memoryMib(), scope::matchesBits);
+        // The poorest node in one amount, given plenty of the other, stands for all that lack it.
         if (nodes.ofCores() > 0) {
             verdicts(demand.shortage(tree.fewestCores(), Long.MAX_VALUE, false)).add(nodeClass, nodes.ofCores());
         }

@@ -4,10 +4,13 @@ import static dev.berth.Fleet.gpus;
 import static dev.berth.Fleet.spec;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.berth.Fleet;
 import dev.berth.cluster.Allocation;
 import dev.berth.cluster.Change;
 import dev.berth.cluster.Claim;
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.CpuSet;
+import dev.berth.cluster.DeviceGroup;
 import dev.berth.cluster.DeviceId;
 import dev.berth.cluster.Limits;
 import dev.berth.cluster.Node;
@@ -23,6 +26,7 @@ import dev.berth.cluster.topology.NodeGroup;
 import dev.berth.cluster.topology.Occupants;
 import dev.berth.cluster.topology.Stock;
 import dev.berth.cluster.topology.Tally;
+import dev.berth.engine.place.topology.Wirings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,6 +35,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -64,10 +69,32 @@ class TallyAgreementTest {
         assertThat(counted).isBetween(10 * NODES, 190 * NODES);
     }
 
-    private static int assertSameStocks(Cluster cluster, Request request, boolean idle) {
-        Job job = Job.toPlace(cluster, request);
+    @Example
+    void onceANodeThatKeepsCoresWasJudgedACloserQueryLeavesItOut() {
+        Processors keeping = new Processors(1, 8, 1, List.of(), CpuSet.EMPTY, 3);
+        Cluster cluster = Fleet.empty()
+                .nodes("n[1-2]", spec(keeping, 0, 1, gpus("l4", 1)))
+                .nodes("n[3-4]", spec(Processors.of(1, 8, 1), 0, 1))
+                .topology(Wirings.blocks(1, 4))
+                .cluster();
         FittingNodes candidates =
-                new FittingNodes(new Scope(cluster, job, null), new Demand(job, Portion.least(job)), idle);
+                candidates(cluster, Request.builder().nodes(2).cpusPerNode(6).build(), false);
+        Occupants occupants = cluster.defaultTopology().occupants();
+
+        assertThat(candidates.fits(cluster.knownNode("n3"))).isTrue();
+        assertThat(candidates.closely()).isNull();
+        assertThat(candidates.fits(cluster.knownNode("n1"))).isFalse();
+        assertThat(occupants.tally(candidates.roughly()).size(0)).isEqualTo(4);
+        assertThat(occupants.tally(candidates.closely()).size(0)).isEqualTo(2);
+    }
+
+    private static FittingNodes candidates(Cluster cluster, Request request, boolean idle) {
+        Job job = Job.toPlace(cluster, request);
+        return new FittingNodes(new Scope(cluster, job, null), new Demand(job, Portion.least(job)), idle);
+    }
+
+    private static int assertSameStocks(Cluster cluster, Request request, boolean idle) {
+        FittingNodes candidates = candidates(cluster, request, idle);
         Occupants occupants = cluster.defaultTopology().occupants();
         Tally tally = occupants.tally(candidates.roughly());
         int[] leaves = IntStream.range(0, occupants.wiring().leaves().size()).toArray();
@@ -90,7 +117,7 @@ class TallyAgreementTest {
             all.addAll(weights);
         }
         assertThat(tally.size(leaves)).isEqualTo(all.size());
-        assertThat(tally.lightest())
+        assertThat(tally.floor())
                 .isEqualTo(all.stream().mapToLong(Long::longValue).min().orElse(Long.MAX_VALUE));
         return all.size();
     }
@@ -131,7 +158,21 @@ class TallyAgreementTest {
         if (random.nextInt(4) == 0) {
             request.nodeLabels(Map.of("zone", Set.of("z" + random.nextInt(3), "z3")));
         }
+        if (random.nextInt(8) == 0) {
+            request.nodeLabels(
+                    Map.of("rack", Set.of("r0", "r" + (1 + random.nextInt(100))), "zone", Set.of("z0", "z1")));
+        }
         return request.nodes(4).exclusive(random.nextInt(8) == 0).build();
+    }
+
+    private static NodeSpec reweighted(NodeSpec spec, Random random) {
+        long weight = random.nextInt(4) == 0 ? NodeSpec.MAX_WEIGHT : random.nextInt(12);
+        return spec(
+                        spec.processors(),
+                        spec.memoryMib(),
+                        weight,
+                        spec.resources().toArray(DeviceGroup[]::new))
+                .withLabels(spec.labels());
     }
 
     /** Half of the writes go to a few neighbours, so that they meet on one shelf. */
@@ -145,9 +186,10 @@ class TallyAgreementTest {
         NodeFacts facts = node.facts();
         Request request = MixedFleet.job(random).requiredNodes(List.of(name)).build();
         Outcome<Placement> placed = Placer.place(cluster, request);
-        return switch (random.nextInt(6)) {
+        return switch (random.nextInt(7)) {
             case 0 -> cluster.apply(new Change.NodeStored(facts.withDrainReason(random.nextInt(3) == 0 ? "" : null)));
             case 1 -> cluster.apply(new Change.NodeStored(facts.withFault(new DeviceId("gpu", "index:1"), "")));
+            case 4 -> cluster.apply(new Change.NodeStored(facts.withDeclared(reweighted(facts.declared(), random))));
             case 2, 3 ->
                 cluster.apply(
                         node.holdings().isEmpty()

@@ -16,7 +16,7 @@ public interface Candidates {
     @Nullable
     List<Node> shortList();
 
-    /** Matches every fitting node and, for most jobs, no other. It is for a job with no {@link #shortList}. */
+    /** Matches every fitting node and, for most jobs, no other. */
     NodeQuery roughly();
 
     /**

@@ -29,7 +29,7 @@ final class Contest {
     Contest(Vacancies vacancies, int count) {
         this.vacancies = vacancies;
         this.count = count;
-        long lightest = vacancies.tally().lightest();
+        long lightest = vacancies.tally().floor();
         leastWeight = lightest == Long.MAX_VALUE ? Long.MAX_VALUE : lightest * count;
     }
 

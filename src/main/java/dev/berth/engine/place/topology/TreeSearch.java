@@ -45,7 +45,6 @@ final class TreeSearch implements Search {
     }
 
     private @Nullable Pick cheapest(Vacancies vacancies, int count) {
-
         Fill fill = new Fill(vacancies, count);
         Contest contest = new Contest(vacancies, count);
         for (Wiring.Level level : vacancies.wiring().levels()) {

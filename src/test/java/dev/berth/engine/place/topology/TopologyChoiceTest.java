@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.Fleet;
 import dev.berth.cluster.Claim;
+import dev.berth.cluster.HostList;
 import dev.berth.cluster.Policy;
 import dev.berth.cluster.Request;
 import dev.berth.engine.place.Placer;
@@ -118,6 +119,22 @@ class TopologyChoiceTest {
                 .isEqualTo(ranks("n[37-38]"));
         assertThat(answer(fleet, job(4).nodeLabels(Map.of("pool", Set.of("wide", "none")))))
                 .isEqualTo(ranks("n[41-44]"));
+    }
+
+    @Test
+    void aSelectorOfManyRareLabelsBindsWhetherOrNotItIsShortEnoughToRemember() {
+        Fleet fleet = nodes(1_600, "");
+        for (int rack = 0; rack < 200; rack++) {
+            fleet = fleet.nodes(
+                    "n[" + (8 * rack + 1) + "-" + (8 * rack + 8) + "]",
+                    weighing(1).withLabels(Map.of("rack", "r" + rack)));
+        }
+        fleet = fleet.topology(blocks(200, 8));
+
+        for (String racks : List.of("r[100-199]", "r[100-2000]")) {
+            assertThat(answer(fleet, job(8).nodeLabels(Map.of("rack", Set.copyOf(HostList.expand(racks))))))
+                    .isEqualTo(ranks("n[801-808]"));
+        }
     }
 
     @Test
