@@ -4,6 +4,7 @@ import static dev.berth.engine.chunk.DeviceSource.ANY_SOCKET;
 
 import dev.berth.cluster.Availability;
 import dev.berth.cluster.CpuSet;
+import dev.berth.cluster.DeviceGroup;
 import dev.berth.cluster.GroupState;
 import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Policy;
@@ -52,7 +53,7 @@ record FitPicker(
         if (!devices.isGranted()) {
             return idle ? Plain.BINDING_IMPOSSIBLE : devices.refusal();
         }
-        int offered = new CorePicker(available, devices.value(), portion.provisional()).offered();
+        int offered = new CorePicker(available, devices.value(), mayGetMoreGpus()).offered();
         if (offered < cores) {
             return new NodeRefusal.Cpus(
                     cpus, (long) offered * available.shape().processors().threadsPerCore(), idle);
@@ -74,6 +75,12 @@ record FitPicker(
             all.addAll(pick);
         }
         return Outcome.granted(all);
+    }
+
+    private boolean mayGetMoreGpus() {
+        return portion.provisional()
+                && job.request().resources().stream()
+                        .anyMatch(resource -> resource.name().equals(DeviceGroup.GPU) && resource.perNode() == 0);
     }
 
     private boolean binds() {
@@ -115,7 +122,7 @@ record FitPicker(
         if (cores == 0 && !binds()) {
             return new Fit(devices, CpuSet.EMPTY, memoryMib, false);
         }
-        BitSet chosen = new CorePicker(available, devices, portion.provisional()).pick(cores, binds());
+        BitSet chosen = new CorePicker(available, devices, mayGetMoreGpus()).pick(cores, binds());
         return chosen == null
                 ? null
                 : new Fit(devices, available.shape().coreMap().cpusOf(chosen), memoryMib, false);

@@ -9,7 +9,7 @@ import java.util.List;
  * One node's part of the things that are dealt out over a job's nodes. Each is a <em>dimension</em>: 0 is the tasks,
  * and 1 + i is the job's resource i, of which only a {@code perJob} count is dealt.
  *
- * @param provisional whether the node may yet be dealt more GPUs, and with them the cores that it keeps for those
+ * @param provisional whether the node may yet be dealt more; more GPUs would bring the cores that it keeps for those
  */
 record Portion(List<Long> amounts, boolean provisional) {
     static final int TASKS = 0;

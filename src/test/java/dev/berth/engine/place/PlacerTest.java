@@ -119,6 +119,18 @@ class PlacerTest {
     }
 
     @Test
+    void coresKeptForGpusThatTheJobCannotGetAreNoRoomForItsTasks() {
+        Processors keeping = new Processors(1, 16, 1, List.of(), CpuSet.EMPTY, 2);
+        Fleet fleet = Fleet.empty().nodes("n[1-200]", spec(keeping, 0, 1, Fleet.gpus("a100", 4)));
+
+        assertThat(place(fleet, gpusPerNode(1).tasks(16).cpusPerTask(2)).nodes())
+                .hasSize(4);
+        assertThat(refuse(fleet, gpusPerNode(1).tasks(16).cpusPerNode(12)))
+                .extracting(Refusal::kind, Refusal::reason)
+                .containsExactly(Kind.NEVER, "TOO_FEW_CPUS");
+    }
+
+    @Test
     void coresKeptForAGpuGoOnlyToTheJobThatHoldsIt() {
         Processors kept = new Processors(2, 4, 1, List.of(), CpuSet.EMPTY, 1);
         Fleet fleet = Fleet.empty().nodes("a", spec(kept, 0, 1, TWO_A_SOCKET));
