@@ -16,7 +16,9 @@ public final class ChunkDomain {
     private final int[] windowLengths;
     private final long[] alignedStarts;
 
-    ChunkDomain(int devices, Chunking chunking) {
+    public ChunkDomain(int devices, Chunking chunking) {
+        chunking.requireSuits(devices);
+
         this.devices = devices;
         sizes = chunking.sizes().stream().mapToInt(size -> size).toArray();
         windowLengths =

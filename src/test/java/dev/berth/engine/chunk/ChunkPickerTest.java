@@ -28,21 +28,39 @@ class ChunkPickerTest {
         Random random = new Random(seed);
         for (int devices = 1; devices <= 1024; devices++) {
             List<Integer> chain = divisorChain(devices, random);
-            int[] sizes = chain.stream().mapToInt(size -> size).toArray();
-            ChunkDomain domain = domain(devices, chain);
-            boolean[] plain = partlyBusy(devices, sizes, random);
-            DeviceSet usable = DeviceSet.where(devices, at -> plain[at]);
+            assertAgreesWithThePlainRules(domain(devices, chain), chain, partlyBusy(devices, chain, random));
+        }
+    }
 
-            assertThat(domain.largestFreeChunk(usable)).isEqualTo(PlainChunks.largestFree(plain, sizes));
-            for (int level = 0; level < sizes.length; level++) {
-                assertThat(List.of(
-                                ChunkPicker.tightestParent(domain, usable, level),
-                                ChunkPicker.tightestAncestors(domain, usable, level)))
-                        .as("level %s of %s in %s", level, chain, devices)
-                        .containsExactly(
-                                PlainChunks.pick(plain, sizes, level, 1),
-                                PlainChunks.pick(plain, sizes, level, sizes.length));
+    @Test
+    void everyStateOfEverySmallDomainAgreesWithThePlainRules() {
+        for (int devices = 1; devices <= 9; devices++) {
+            for (List<Integer> chain : divisorChains(devices, List.of())) {
+                ChunkDomain domain = domain(devices, chain);
+                for (int free = 0; free < 1 << devices; free++) {
+                    boolean[] plain = new boolean[devices];
+                    for (int at = 0; at < devices; at++) {
+                        plain[at] = (free >> at & 1) == 1;
+                    }
+                    assertAgreesWithThePlainRules(domain, chain, plain);
+                }
             }
+        }
+    }
+
+    private static void assertAgreesWithThePlainRules(ChunkDomain domain, List<Integer> chain, boolean[] plain) {
+        int[] sizes = chain.stream().mapToInt(size -> size).toArray();
+        DeviceSet usable = DeviceSet.where(plain.length, at -> plain[at]);
+
+        assertThat(domain.largestFreeChunk(usable)).isEqualTo(PlainChunks.largestFree(plain, sizes));
+        for (int level = 0; level < sizes.length; level++) {
+            assertThat(List.of(
+                            ChunkPicker.tightestParent(domain, usable, level),
+                            ChunkPicker.tightestAncestors(domain, usable, level)))
+                    .as("level %s of %s in %s, with %s usable", level, chain, plain.length, usable)
+                    .containsExactly(
+                            PlainChunks.pick(plain, sizes, level, 1),
+                            PlainChunks.pick(plain, sizes, level, sizes.length));
         }
     }
 
@@ -68,11 +86,25 @@ class ChunkPickerTest {
         return chain.isEmpty() ? List.of(devices) : chain;
     }
 
-    private static boolean[] partlyBusy(int devices, int[] sizes, Random random) {
+    private static List<List<Integer>> divisorChains(int devices, List<Integer> start) {
+        List<List<Integer>> chains = new ArrayList<>();
+        int last = start.isEmpty() ? 1 : start.get(start.size() - 1);
+        for (int size = start.isEmpty() ? 1 : 2 * last; size <= devices; size += last) {
+            if (devices % size == 0) {
+                List<Integer> longer = new ArrayList<>(start);
+                longer.add(size);
+                chains.add(longer);
+                chains.addAll(divisorChains(devices, longer));
+            }
+        }
+        return chains;
+    }
+
+    private static boolean[] partlyBusy(int devices, List<Integer> sizes, Random random) {
         boolean[] usable = new boolean[devices];
         Arrays.fill(usable, true);
         for (int holes = random.nextInt(1 << random.nextInt(9)); holes > 0; holes--) {
-            int size = random.nextBoolean() ? 1 : sizes[random.nextInt(sizes.length) / 2];
+            int size = random.nextBoolean() ? 1 : sizes.get(random.nextInt(sizes.size()) / 2);
             int start = random.nextInt(devices / size) * size;
             Arrays.fill(usable, start, start + size, false);
         }
