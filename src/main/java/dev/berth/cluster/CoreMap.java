@@ -2,12 +2,16 @@ package dev.berth.cluster;
 
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.stream.IntStream;
 
 /** Translates between cores, numbered socket by socket from 0, and the machine's own CPU numbers. */
 public final class CoreMap {
     private final Processors processors;
     private final int[] cpuOfThread;
     private final int[] coreOfCpu;
+
+    /** Whether CPUs are numbered core after core, so that a run of cores is a run of CPUs. */
+    private final boolean inOrder;
 
     CoreMap(Processors processors) {
         this.processors = processors;
@@ -24,6 +28,7 @@ public final class CoreMap {
         for (int thread = 0; thread < cpuOfThread.length; thread++) {
             coreOfCpu[cpuOfThread[thread]] = thread / threads;
         }
+        inOrder = IntStream.range(0, cpuOfThread.length).allMatch(thread -> cpuOfThread[thread] == thread);
     }
 
     /**
@@ -46,10 +51,16 @@ public final class CoreMap {
     public CpuSet cpusOf(BitSet cores) {
         int threads = processors.threadsPerCore();
         BitSet cpus = new BitSet(coreOfCpu.length);
-        for (int core = cores.nextSetBit(0); core >= 0; core = cores.nextSetBit(core + 1)) {
-            for (int thread = 0; thread < threads; thread++) {
-                cpus.set(cpuOfThread[core * threads + thread]);
+        for (int first = cores.nextSetBit(0); first >= 0; ) {
+            int end = cores.nextClearBit(first);
+            if (inOrder) {
+                cpus.set(first * threads, end * threads);
+            } else {
+                for (int thread = first * threads; thread < end * threads; thread++) {
+                    cpus.set(cpuOfThread[thread]);
+                }
             }
+            first = cores.nextSetBit(end);
         }
         return CpuSet.of(cpus);
     }

@@ -1,7 +1,6 @@
 package dev.berth.cluster;
 
 import java.util.BitSet;
-import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -100,10 +99,14 @@ public final class CpuSet {
 
     @Override
     public String toString() {
-        StringJoiner list = new StringJoiner(",");
+        StringBuilder list = new StringBuilder();
         for (int low = cpus.nextSetBit(0); low >= 0; ) {
             int end = cpus.nextClearBit(low);
-            list.add(end - low == 1 ? Integer.toString(low) : low + "-" + (end - 1));
+            list.append(list.isEmpty() ? "" : ",").append(low);
+            if (end - low > 1) {
+                list.append('-').append(end - 1);
+            }
+
             low = cpus.nextSetBit(end);
         }
         return list.toString();

@@ -29,6 +29,6 @@ public record Device(
         if (uuid != null) {
             return DeviceId.UUID + uuid;
         }
-        return address != null ? DeviceId.PCI + address : DeviceId.INDEX + index;
+        return address != null ? DeviceId.PCI + address : DeviceId.byIndex(index);
     }
 }

@@ -1,5 +1,8 @@
 package dev.berth.cluster;
 
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * A device's stable identity on its node: its UUID, else its PCI address, else its index.
  *
@@ -9,4 +12,12 @@ public record DeviceId(String resource, String identity) {
     static final String UUID = "uuid:";
     static final String PCI = "pci:";
     static final String INDEX = "index:";
+
+    /** Made once, since every answer and allocation repeats them. */
+    private static final List<String> LOW_INDEXES =
+            IntStream.range(0, 64).mapToObj(index -> INDEX + index).toList();
+
+    static String byIndex(int index) {
+        return index >= 0 && index < LOW_INDEXES.size() ? LOW_INDEXES.get(index) : INDEX + index;
+    }
 }

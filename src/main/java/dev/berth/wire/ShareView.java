@@ -4,6 +4,7 @@ import dev.berth.cluster.Grant;
 import dev.berth.cluster.Placement;
 import dev.berth.cluster.Share;
 import io.swagger.v3.oas.annotations.media.Schema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,9 +34,13 @@ public record ShareView(
             List<List<String>> files) {
 
         static GrantView of(Grant grant) {
-            List<List<String>> files =
-                    grant.devices().stream().map(Grant.Held::files).toList();
-            return new GrantView(grant.name(), grant.type(), grant.count(), grant.indexes(), files);
+            List<Integer> indexes = new ArrayList<>(grant.devices().size());
+            List<List<String>> files = new ArrayList<>(grant.devices().size());
+            for (Grant.Held device : grant.devices()) {
+                indexes.add(device.index());
+                files.add(device.files());
+            }
+            return new GrantView(grant.name(), grant.type(), grant.count(), indexes, files);
         }
     }
 
@@ -44,13 +49,18 @@ public record ShareView(
     }
 
     public static ShareView of(Share share) {
+        // No streams: a job of many nodes would start three for each.
+        List<GrantView> grants = new ArrayList<>(share.resources().size());
+        for (Grant grant : share.resources()) {
+            grants.add(GrantView.of(grant));
+        }
         return new ShareView(
                 share.node(),
                 share.tasks(),
                 Fields.unlessFalse(share.exclusive()),
                 Fields.unlessEmpty(share.cpus().toString()),
                 Fields.unlessZero(share.memoryMib()),
-                share.resources().stream().map(GrantView::of).toList(),
+                grants,
                 new TreeMap<>(share.env()));
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,16 @@ class CoreMapTest {
     @Test
     void oneUnbrokenRunForEachSocketMeansNeighbouringThreads() {
         assertThat(cpusOfCore(numbered("0-7", "8-15"), 5)).isEqualTo("10-11");
+    }
+
+    @Test
+    void runsOfCoresGetEveryThreadInEitherNumbering() {
+        BitSet cores = new BitSet();
+        IntStream.of(0, 2, 3, 4, 7).forEach(cores::set);
+
+        assertThat(new CoreMap(Processors.of(2, 4, 1)).cpusOf(cores)).hasToString("0,2-4,7");
+        assertThat(new CoreMap(Processors.of(2, 4, 2)).cpusOf(cores)).hasToString("0-1,4-9,14-15");
+        assertThat(new CoreMap(numbered("0-3,8-11", "4-7,12-15")).cpusOf(cores)).hasToString("0,2-4,7-8,10-12,15");
     }
 
     @Test
