@@ -1,6 +1,5 @@
 package dev.berth.cluster.topology;
 
-import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
 /**
@@ -14,17 +13,23 @@ final class BitPlanes {
     private final int depth;
     private final long[] words;
 
-    private BitPlanes(int depth, long[] words) {
+    /** No slot has less. Most requests ask less than this of a page of idle nodes, and so need no comparing. */
+    private final long floor;
+
+    private BitPlanes(int depth, long[] words, long floor) {
         this.depth = depth;
         this.words = words;
+        this.floor = floor;
     }
 
     static BitPlanes of(IntToLongFunction amountIn) {
         int depth = 1;
+        long floor = Long.MAX_VALUE;
         for (int slot = 0; slot < Page.SLOTS; slot++) {
             depth = Math.max(depth, depthFor(amountIn.applyAsLong(slot)));
+            floor = lower(floor, amountIn.applyAsLong(slot));
         }
-        BitPlanes planes = new BitPlanes(depth, new long[Page.SHELVES * depth]);
+        BitPlanes planes = new BitPlanes(depth, new long[Page.SHELVES * depth], floor);
         for (int slot = 0; slot < Page.SLOTS; slot++) {
             planes.put(slot, amountIn.applyAsLong(slot));
         }
@@ -39,32 +44,48 @@ final class BitPlanes {
         if (depthFor(amount) > depth) {
             return of(other -> other == slot ? amount : get(other));
         }
-        BitPlanes next = new BitPlanes(depth, words.clone());
+        BitPlanes next = new BitPlanes(depth, words.clone(), lower(floor, amount));
         next.put(slot, amount);
         return next;
     }
 
     /** Clears the slots that have less, in the words that start at {@code first}. */
     void keepAtLeast(long amount, long[] slots, int first) {
-        long[] enough = new long[Page.SHELVES];
-        if (depthFor(amount) <= depth) {
-            Arrays.fill(enough, Shelf.ALL);
+        if (amount <= floor) {
+            return;
+        }
+        long possible = depthFor(amount) <= depth ? Shelf.ALL : 0;
+        int lowest = possible == 0 ? depth : Long.numberOfTrailingZeros(amount) + 1;
+        // Four words at a time stay in registers through all the planes.
+        for (int word = 0; word < Page.SHELVES; word += 4) {
+            long a = possible;
+            long b = possible;
+            long c = possible;
+            long d = possible;
             // Going up, the bits so far suffice if this one is higher, or equal and the lower ones sufficed.
-            for (int plane = Long.numberOfTrailingZeros(amount) + 1; plane < depth; plane++) {
+            for (int plane = lowest; plane < depth; plane++) {
+                int at = plane * Page.SHELVES + word;
                 if ((amount >>> (plane - 1) & 1) == 1) {
-                    for (int word = 0; word < Page.SHELVES; word++) {
-                        enough[word] &= words[plane * Page.SHELVES + word];
-                    }
+                    a &= words[at];
+                    b &= words[at + 1];
+                    c &= words[at + 2];
+                    d &= words[at + 3];
                 } else {
-                    for (int word = 0; word < Page.SHELVES; word++) {
-                        enough[word] |= words[plane * Page.SHELVES + word];
-                    }
+                    a |= words[at];
+                    b |= words[at + 1];
+                    c |= words[at + 2];
+                    d |= words[at + 3];
                 }
             }
+            slots[first + word] &= a | words[word];
+            slots[first + word + 1] &= b | words[word + 1];
+            slots[first + word + 2] &= c | words[word + 2];
+            slots[first + word + 3] &= d | words[word + 3];
         }
-        for (int word = 0; word < Page.SHELVES; word++) {
-            slots[first + word] &= enough[word] | words[word];
-        }
+    }
+
+    private static long lower(long floor, long amount) {
+        return amount == UNBOUNDED ? floor : Math.min(floor, amount);
     }
 
     private long get(int slot) {

@@ -240,6 +240,11 @@ final class Vacancies {
     }
 
     private @Nullable Node favourite(int[] leaves) {
+        if (candidates.assumesIdle()) {
+            // Of an idle fleet it is only asked whether there is an answer, so ties need no breaking.
+            return null;
+        }
+
         Node best = null;
         for (int leaf : leaves) {
             if (tally.size(leaf) > 0 && !fitting(leaf).isEmpty()) {
