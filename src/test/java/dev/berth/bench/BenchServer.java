@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import org.awaitility.Awaitility;
@@ -19,7 +20,7 @@ final class BenchServer implements AutoCloseable {
     private static final Path JDK = Path.of(System.getProperty("java.home"), "bin");
 
     private static final int CONNECTIONS = 64;
-    private static final int WARM_UP_REQUESTS = 400_000;
+    private static final int WARM_UP_REQUESTS = 200_000;
     private static final int WARM_UP_SECONDS = 2;
 
     final int port = BerthProcess.freePort();
@@ -61,12 +62,18 @@ final class BenchServer implements AutoCloseable {
         return result;
     }
 
-    /** The compiler goes by counts, so a slow machine needs as many requests as a fast one. */
+    /** The compiler goes by counts, so a slow load or machine needs as many requests as a fast one. */
     void warmUp(Collection<List<Call>> loads) throws IOException, InterruptedException {
-        for (double sent = 0; sent < WARM_UP_REQUESTS; awaitCompiler()) {
-            for (List<Call> calls : loads) {
-                sent += WARM_UP_SECONDS * run(calls, WARM_UP_SECONDS).perSecond();
+        List<List<Call>> inTurn = List.copyOf(loads);
+        double[] sent = new double[inTurn.size()];
+        while (Arrays.stream(sent).anyMatch(count -> count < WARM_UP_REQUESTS)) {
+            for (int load = 0; load < sent.length; load++) {
+                if (sent[load] < WARM_UP_REQUESTS) {
+                    sent[load] += WARM_UP_SECONDS
+                            * run(inTurn.get(load), WARM_UP_SECONDS).perSecond();
+                }
             }
+            awaitCompiler();
         }
     }
 
