@@ -1,6 +1,5 @@
 package dev.berth.cluster.index;
 
-import dev.berth.cluster.Node;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +23,9 @@ public final class Leftovers {
         if (tree == null) {
             return at;
         }
-        Node node = tree.node();
-        cores[at] = node.available().freeCoreCount();
-        memoryMib[at] = node.available().freeMemoryMib();
-        labelBits[at] = node.labelBits();
+        cores[at] = tree.cores();
+        memoryMib[at] = tree.memoryMib();
+        labelBits[at] = tree.labels();
         return copy(tree.right(), copy(tree.left(), at + 1));
     }
 

@@ -150,6 +150,18 @@ public final class NodeTree {
         return node;
     }
 
+    int cores() {
+        return cores;
+    }
+
+    long memoryMib() {
+        return memoryMib;
+    }
+
+    long labels() {
+        return labels;
+    }
+
     public @Nullable NodeTree left() {
         return left;
     }

@@ -45,7 +45,7 @@ final class Demand {
     boolean hasMetKeptCores() {
         return cpus() > 0
                 && byShape.keySet().stream()
-                        .anyMatch(shape -> shape.processors().coresPerGpu() > 0);
+                        .anyMatch(shape -> !shape.keptCores().isEmpty());
     }
 
     Job job() {
