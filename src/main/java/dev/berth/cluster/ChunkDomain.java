@@ -17,6 +17,7 @@ public final class ChunkDomain {
     private final long[] alignedStarts;
 
     public ChunkDomain(int devices, Chunking chunking) {
+        Require.that(devices > 0 && chunking.isDomain(), "A chunk domain needs devices and chunkSizes.");
         chunking.requireSuits(devices);
 
         this.devices = devices;

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
+/** Built by loops, since streams would be started several times for each node of a large job. */
 @Schema(name = "NodeShare", description = "What a job gets on one node.")
 public record ShareView(
         String node,
@@ -49,7 +50,7 @@ public record ShareView(
     }
 
     public static ShareView of(Share share) {
-        // No streams: a job of many nodes would start three for each.
+
         List<GrantView> grants = new ArrayList<>(share.resources().size());
         for (Grant grant : share.resources()) {
             grants.add(GrantView.of(grant));

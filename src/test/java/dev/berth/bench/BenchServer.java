@@ -69,8 +69,12 @@ final class BenchServer implements AutoCloseable {
         while (Arrays.stream(sent).anyMatch(count -> count < WARM_UP_REQUESTS)) {
             for (int load = 0; load < sent.length; load++) {
                 if (sent[load] < WARM_UP_REQUESTS) {
-                    sent[load] += WARM_UP_SECONDS
-                            * run(inTurn.get(load), WARM_UP_SECONDS).perSecond();
+                    double rate = run(inTurn.get(load), WARM_UP_SECONDS).perSecond();
+                    if (rate == 0) {
+                        throw new IllegalStateException("The server gave no answer to "
+                                + inTurn.get(load).get(0));
+                    }
+                    sent[load] += WARM_UP_SECONDS * rate;
                 }
             }
             awaitCompiler();

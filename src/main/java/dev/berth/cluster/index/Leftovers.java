@@ -23,9 +23,9 @@ public final class Leftovers {
         if (tree == null) {
             return at;
         }
-        cores[at] = tree.cores();
-        memoryMib[at] = tree.memoryMib();
-        labelBits[at] = tree.labels();
+        cores[at] = tree.freeCoresAtRoot();
+        memoryMib[at] = tree.freeMemoryMibAtRoot();
+        labelBits[at] = tree.labelsAtRoot();
         return copy(tree.right(), copy(tree.left(), at + 1));
     }
 

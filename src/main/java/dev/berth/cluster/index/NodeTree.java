@@ -150,15 +150,15 @@ public final class NodeTree {
         return node;
     }
 
-    int cores() {
+    int freeCoresAtRoot() {
         return cores;
     }
 
-    long memoryMib() {
+    long freeMemoryMibAtRoot() {
         return memoryMib;
     }
 
-    long labels() {
+    long labelsAtRoot() {
         return labels;
     }
 

@@ -13,23 +13,23 @@ final class BitPlanes {
     private final int depth;
     private final long[] words;
 
-    /** No slot has less. Most requests ask less than this of a page of idle nodes, and so need no comparing. */
-    private final long floor;
+    /** No slot has less, though all may have more by now. It spares comparing where all have plenty, as idle nodes do. */
+    private final long lowerBound;
 
-    private BitPlanes(int depth, long[] words, long floor) {
+    private BitPlanes(int depth, long[] words, long lowerBound) {
         this.depth = depth;
         this.words = words;
-        this.floor = floor;
+        this.lowerBound = lowerBound;
     }
 
     static BitPlanes of(IntToLongFunction amountIn) {
         int depth = 1;
-        long floor = Long.MAX_VALUE;
+        long lowerBound = Long.MAX_VALUE;
         for (int slot = 0; slot < Page.SLOTS; slot++) {
             depth = Math.max(depth, depthFor(amountIn.applyAsLong(slot)));
-            floor = lower(floor, amountIn.applyAsLong(slot));
+            lowerBound = lower(lowerBound, amountIn.applyAsLong(slot));
         }
-        BitPlanes planes = new BitPlanes(depth, new long[Page.SHELVES * depth], floor);
+        BitPlanes planes = new BitPlanes(depth, new long[Page.SHELVES * depth], lowerBound);
         for (int slot = 0; slot < Page.SLOTS; slot++) {
             planes.put(slot, amountIn.applyAsLong(slot));
         }
@@ -44,24 +44,27 @@ final class BitPlanes {
         if (depthFor(amount) > depth) {
             return of(other -> other == slot ? amount : get(other));
         }
-        BitPlanes next = new BitPlanes(depth, words.clone(), lower(floor, amount));
+        BitPlanes next = new BitPlanes(depth, words.clone(), lower(lowerBound, amount));
         next.put(slot, amount);
         return next;
     }
 
     /** Clears the slots that have less, in the words that start at {@code first}. */
     void keepAtLeast(long amount, long[] slots, int first) {
-        if (amount <= floor) {
+        if (amount <= lowerBound) {
             return;
         }
-        long possible = depthFor(amount) <= depth ? Shelf.ALL : 0;
-        int lowest = possible == 0 ? depth : Long.numberOfTrailingZeros(amount) + 1;
-        // Four words at a time stay in registers through all the planes.
+        if (depthFor(amount) > depth) {
+            keepUnbounded(slots, first);
+            return;
+        }
+        int lowest = Long.numberOfTrailingZeros(amount) + 1;
+        // Four words at a time stay in registers through all the planes; a page has a multiple of four.
         for (int word = 0; word < Page.SHELVES; word += 4) {
-            long a = possible;
-            long b = possible;
-            long c = possible;
-            long d = possible;
+            long a = Shelf.ALL;
+            long b = Shelf.ALL;
+            long c = Shelf.ALL;
+            long d = Shelf.ALL;
             // Going up, the bits so far suffice if this one is higher, or equal and the lower ones sufficed.
             for (int plane = lowest; plane < depth; plane++) {
                 int at = plane * Page.SHELVES + word;
@@ -84,8 +87,14 @@ final class BitPlanes {
         }
     }
 
-    private static long lower(long floor, long amount) {
-        return amount == UNBOUNDED ? floor : Math.min(floor, amount);
+    private void keepUnbounded(long[] slots, int first) {
+        for (int word = 0; word < Page.SHELVES; word++) {
+            slots[first + word] &= words[word];
+        }
+    }
+
+    private static long lower(long lowerBound, long amount) {
+        return amount == UNBOUNDED ? lowerBound : Math.min(lowerBound, amount);
     }
 
     private long get(int slot) {

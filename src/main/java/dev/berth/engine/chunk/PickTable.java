@@ -19,6 +19,7 @@ final class PickTable {
         int in(ChunkDomain domain, DeviceSet usable, int level);
     }
 
+    /** By the chunk's size, then its parent's, then the byte whose bits are the usable devices. */
     private final byte[] starts = new byte[(DEVICES * DEVICES) << DEVICES];
 
     PickTable(Pick pick) {
@@ -28,7 +29,7 @@ final class PickTable {
                 ChunkDomain domain = new ChunkDomain(DEVICES / parent * parent, chunking);
                 for (int free = 0; free < 1 << domain.devices(); free++) {
                     DeviceSet usable = DeviceSet.of(BitSet.valueOf(new long[] {free}));
-                    starts[slot(size, parent, free)] = (byte) pick.in(domain, usable, 0);
+                    starts[entry(size, parent, free)] = (byte) pick.in(domain, usable, 0);
                 }
             }
         }
@@ -40,10 +41,10 @@ final class PickTable {
 
     int pick(ChunkDomain domain, DeviceSet usable, int level) {
         int parent = domain.size(Math.min(level + 1, domain.levels() - 1));
-        return starts[slot(domain.size(level), parent, (int) usable.window(0, DEVICES))];
+        return starts[entry(domain.size(level), parent, (int) usable.window(0, DEVICES))];
     }
 
-    private static int slot(int size, int parent, int free) {
+    private static int entry(int size, int parent, int free) {
         return ((size - 1) * DEVICES + parent - 1) << DEVICES | free;
     }
 }

@@ -146,6 +146,12 @@ final class FittingNodes implements Candidates {
         return assumeIdle;
     }
 
+    /** An uneven job's tasks are still to be dealt over the very nodes that are chosen. */
+    @Override
+    public boolean anyChoiceWillDo() {
+        return assumeIdle && !demand.portion().provisional();
+    }
+
     Scope scope() {
         return scope;
     }

@@ -16,13 +16,15 @@ class ScopeTest {
 
     @Test
     void aTopologyIsGivenASelectorToRememberOnlyIfItIsShort() {
-        assertThat(selectingRacks(100).labelTests()).hasSize(1);
-        assertThat(selectingRacks(500).labelTests()).isEmpty();
+        assertThat(selectingRacks(255).labelTests()).hasSize(1);
+        assertThat(selectingRacks(256).labelTests()).isEmpty();
     }
 
+    /** The key has 4 characters and each rack 8, so 255 racks are the most within 2,048. */
     private Scope selectingRacks(int count) {
-        Set<String> racks =
-                IntStream.range(0, count).mapToObj(rack -> "rack" + rack).collect(Collectors.toSet());
+        Set<String> racks = IntStream.range(0, count)
+                .mapToObj(rack -> "rack" + (1000 + rack))
+                .collect(Collectors.toSet());
         Request request = Request.builder()
                 .cpusPerNode(1)
                 .nodeLabels(Map.of("rack", racks))

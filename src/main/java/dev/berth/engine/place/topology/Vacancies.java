@@ -240,8 +240,8 @@ final class Vacancies {
     }
 
     private @Nullable Node favourite(int[] leaves) {
-        if (candidates.assumesIdle()) {
-            // Of an idle fleet it is only asked whether there is an answer, so ties need no breaking.
+        if (candidates.anyChoiceWillDo()) {
+
             return null;
         }
 
