@@ -6,6 +6,7 @@ import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Shape;
 import dev.berth.cluster.topology.NodeQuery;
 import dev.berth.engine.place.topology.Candidates;
+import dev.berth.engine.place.topology.Effort;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -75,6 +76,8 @@ final class FittingNodes implements Candidates {
 
     @Override
     public boolean fits(Node node) {
+        scope.effort().addNodes(1);
+
         return demand.fits(node, assumeIdle) && scope.admits(node) && (narrowing == null || narrowing.test(node));
     }
 
@@ -144,6 +147,11 @@ final class FittingNodes implements Candidates {
     @Override
     public boolean assumesIdle() {
         return assumeIdle;
+    }
+
+    @Override
+    public Effort effort() {
+        return scope.effort();
     }
 
     /** An uneven job's tasks are still to be dealt over the very nodes that are chosen. */

@@ -10,6 +10,7 @@ import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Refusal.Kind;
 import dev.berth.cluster.Request;
 import dev.berth.cluster.Share;
+import dev.berth.engine.place.topology.Effort;
 import dev.berth.engine.place.topology.NodeChooser;
 import dev.berth.engine.place.topology.NodeChoosers;
 import java.util.ArrayList;
@@ -36,37 +37,44 @@ public final class Placer {
     private final Demand least;
     private final NodeChooser chooser;
 
-    private Placer(Cluster cluster, Job job, @Nullable Set<String> offered, NodeChooser chooser) {
-        this.cluster = cluster;
+    private Placer(Scope scope, Job job, NodeChooser chooser) {
+        this.scope = scope;
+        cluster = scope.cluster();
         this.job = job;
         this.chooser = chooser;
-        scope = new Scope(cluster, job, offered);
+
         Portion portion = Portion.least(job);
         least = new Demand(job, Dealer.isEven(job, portion) ? portion : portion.asProvisional());
     }
 
     public static Outcome<Placement> place(Cluster cluster, Request request) {
-        return of(cluster, request, null).flatMap(Placer::place);
+        return place(cluster, request, null, new Effort());
     }
 
     /** As {@link #place(Cluster, Request)}, on a fleet of only the offered nodes. */
     public static Outcome<Placement> place(Cluster cluster, Request request, Set<String> offeredNodes) {
-        return of(cluster, request, offeredNodes).flatMap(Placer::place);
+        return place(cluster, request, offeredNodes, new Effort());
+    }
+
+    /** On the offered nodes, or on all if there is no such list; its work is added to the effort. */
+    public static Outcome<Placement> place(
+            Cluster cluster, Request request, @Nullable Set<String> offeredNodes, Effort effort) {
+        return of(cluster, request, offeredNodes, effort).flatMap(Placer::place);
     }
 
     /** Why the request would be refused even if the fleet were idle, healthy and active; absent if it would not. */
     public static @Nullable Refusal check(Cluster cluster, Request request) {
-        Outcome<Placer> placer = of(cluster, request, null);
+        Outcome<Placer> placer = of(cluster, request, null, new Effort());
         return placer.isGranted() ? placer.value().never() : placer.refusal();
     }
 
-    private static Outcome<Placer> of(Cluster cluster, Request request, @Nullable Set<String> offered) {
+    private static Outcome<Placer> of(Cluster cluster, Request request, @Nullable Set<String> offered, Effort effort) {
         Job job = Job.toPlace(cluster, Job.sizedByRequiredNodes(request));
         if (cluster.nodeCount() == 0 || (offered != null && offered.isEmpty())) {
             return Outcome.refused(EMPTY_INVENTORY);
         }
         return NodeChoosers.forRequest(cluster, job.request(), job.layout())
-                .map(chooser -> new Placer(cluster, job, offered, chooser));
+                .map(chooser -> new Placer(new Scope(cluster, job, offered, effort), job, chooser));
     }
 
     private Outcome<Placement> place() {

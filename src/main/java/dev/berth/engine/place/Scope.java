@@ -6,6 +6,7 @@ import dev.berth.cluster.Refusal;
 import dev.berth.cluster.Request;
 import dev.berth.cluster.index.LabelIndex;
 import dev.berth.engine.place.NodeRefusal.Plain;
+import dev.berth.engine.place.topology.Effort;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -41,6 +42,7 @@ final class Scope {
     private final Request request;
     private final @Nullable Set<String> offered;
     private final boolean onlyRequired;
+    private final Effort effort;
 
     /** For each key of nodeLabels whose values all have bits, those bits; a node needs one of each. */
     private final long[] labelMasks;
@@ -52,7 +54,13 @@ final class Scope {
 
     /** A scope of the offered nodes, or of the whole fleet if there is no such list. */
     Scope(Cluster cluster, Job job, @Nullable Set<String> offered) {
+        this(cluster, job, offered, new Effort());
+    }
+
+    Scope(Cluster cluster, Job job, @Nullable Set<String> offered, Effort effort) {
+        this.effort = effort;
         this.cluster = cluster;
+
         this.offered = offered;
         request = job.request();
         onlyRequired = request.requiredNodes().size() >= Math.max(1, job.size().maxNodes());
@@ -101,6 +109,10 @@ final class Scope {
     @Nullable
     Set<String> offered() {
         return offered;
+    }
+
+    Effort effort() {
+        return effort;
     }
 
     Set<String> excluded() {

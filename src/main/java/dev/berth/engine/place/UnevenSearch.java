@@ -53,6 +53,13 @@ final class UnevenSearch {
     }
 
     Outcome<List<Choice>> run() {
+        Outcome<List<Choice>> outcome = search();
+        least.effort().addNodes(STEP_BUDGET - stepsLeft);
+        return outcome;
+    }
+
+    private Outcome<List<Choice>> search() {
+
         int min = Math.max(size.minNodes(), required.size());
         int max = Math.min(size.maxNodes(), least.scope().cluster().nodeCount());
         if (!size.asFewNodesAsPossible()) {

@@ -37,6 +37,10 @@ public record Capacity(Count now, Count idle, @Nullable Instant earliestStart) {
     private static final Count NONE = new Count(0, true);
 
     public static Outcome<Capacity> of(Cluster cluster, Request request) {
+        return of(cluster, request, Steps.PER_PLAN);
+    }
+
+    static Outcome<Capacity> of(Cluster cluster, Request request, long stepsPerCount) {
         Outcome<Placement> first = Placer.place(cluster, request);
         if (!first.isGranted() && !NoPlan.mayBeCured(cluster, first)) {
             Refusal.Kind kind = first.refusal().kind();
@@ -48,15 +52,16 @@ public record Capacity(Count now, Count idle, @Nullable Instant earliestStart) {
         UnaryOperator<Node> asIdle = node -> idleByShape.computeIfAbsent(
                 node.shape(), shape -> Cluster.EMPTY.apply(inService(node)).knownNode(node.id()));
         return Outcome.granted(new Capacity(
-                count(cluster, request, node -> node, () -> cluster),
-                count(cluster, request, asIdle, () -> idle(cluster)),
+                count(cluster, request, node -> node, () -> cluster, new Steps(stepsPerCount)),
+                count(cluster, request, asIdle, () -> idle(cluster), new Steps(stepsPerCount)),
                 first.isGranted() ? null : earliestStart(cluster, request)));
     }
 
     /** Node by node where the nodes do not bear on each other, and else by placing job after job. */
-    private static Count count(Cluster cluster, Request request, UnaryOperator<Node> view, Supplier<Cluster> viewed) {
+    private static Count count(
+            Cluster cluster, Request request, UnaryOperator<Node> view, Supplier<Cluster> viewed, Steps steps) {
         NodeNeed need = NodeNeed.of(cluster, request);
-        Steps steps = new Steps(Steps.PER_PLAN);
+
         if (need.takesAnyNodes()) {
             Slots slots = new Slots(need, steps);
             LongSummaryStatistics perNode = cluster.nodes()
@@ -74,7 +79,7 @@ public record Capacity(Count now, Count idle, @Nullable Instant earliestStart) {
     private static Count oneAfterAnother(Cluster start, Request request, Steps steps) {
         Cluster cluster = start;
         for (int jobs = 0; ; jobs++) {
-            Outcome<Placement> next = Placer.place(cluster, request);
+            Outcome<Placement> next = steps.place(cluster, request);
             if (!next.isGranted()) {
                 return new Count(jobs, !next.refusal().reason().equals(NodeChooser.SEARCH_LIMIT));
             }

@@ -13,7 +13,6 @@ import dev.berth.cluster.ResourceRequest;
 import dev.berth.cluster.Share;
 import dev.berth.engine.place.NodeNeed;
 import dev.berth.engine.place.Pinning;
-import dev.berth.engine.place.Placer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -79,9 +78,9 @@ record Mover(Allocation allocation) {
         steps.spendOnShares(2L * nodeCount());
         Request whole = request();
         if (whole == null || allocation.claim().request() == null) {
-            return placeShares(cluster);
+            return placeShares(cluster, steps);
         }
-        Outcome<Placement> placed = Placer.place(cluster, whole);
+        Outcome<Placement> placed = steps.place(cluster, whole);
         return placed.isGranted() ? new Attempt(placed.value(), null) : new Attempt(null, whole);
     }
 
@@ -89,14 +88,14 @@ record Mover(Allocation allocation) {
         return cluster.apply(new Change.AllocationStored(allocation.withPlacement(placement)));
     }
 
-    private Attempt placeShares(Cluster cluster) {
+    private Attempt placeShares(Cluster cluster, Steps steps) {
         List<Share> shares = new ArrayList<>();
         Set<String> taken = new HashSet<>();
         List<Share> old = allocation.placement().shares();
         old.stream().filter(share -> canStay(cluster, share)).forEach(share -> taken.add(share.node()));
         Set<String> staying = new HashSet<>(taken);
         for (Share share : old) {
-            Share placed = staying.contains(share.node()) ? share : placeLike(cluster, share, taken);
+            Share placed = staying.contains(share.node()) ? share : placeLike(cluster, share, taken, steps);
             if (placed == null) {
                 return new Attempt(null, requestFor(share).excludedNodes(taken).build());
             }
@@ -114,15 +113,15 @@ record Mover(Allocation allocation) {
     }
 
     /** A request that names no type, or a whole node, can get more or other than the share holds. */
-    private static @Nullable Share placeLike(Cluster cluster, Share share, Set<String> excluded) {
+    private static @Nullable Share placeLike(Cluster cluster, Share share, Set<String> excluded, Steps steps) {
         Request request = requestFor(share).excludedNodes(excluded).build();
-        Outcome<Placement> placed = Placer.place(cluster, request);
+        Outcome<Placement> placed = steps.place(cluster, request);
         if (placed.isGranted() && !isLike(placed, share)) {
             Set<String> offered = cluster.nodes()
                     .filter(node -> hasKindsOf(node, share))
                     .map(Node::id)
                     .collect(Collectors.toSet());
-            placed = Placer.place(cluster, request, offered);
+            placed = steps.place(cluster, request, offered);
         }
         return placed.isGranted() && isLike(placed, share)
                 ? placed.value().shares().get(0)

@@ -8,7 +8,6 @@ import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Placement;
 import dev.berth.cluster.Request;
 import dev.berth.engine.place.NodeNeed;
-import dev.berth.engine.place.Placer;
 import dev.berth.engine.place.topology.NodeChooser;
 import java.util.Collection;
 import java.util.HashSet;
@@ -83,7 +82,7 @@ final class Trial {
             return null;
         }
         subject.steps.spendOnShares(1L + subject.need.minNodes());
-        Outcome<Placement> placed = Placer.place(cluster, subject.request);
+        Outcome<Placement> placed = subject.steps.place(cluster, subject.request);
         if (placed.isGranted()) {
             return placed.value();
         }

@@ -68,7 +68,7 @@ final class BlockSearch extends SegmentedSearch {
         int limit = rule.limit(count);
         Fill fill = new Fill(vacancies, count);
         Contest contest = new Contest(vacancies, count);
-        Budget budget = new Budget(Budget.STEPS);
+        Budget budget = vacancies.newBudget();
         for (Domain domain : outerBlocks(vacancies, rule)) {
             int[] leaves = domain.leaves();
             if (OuterBlock.innerCount(domain, rule) <= limit) {

@@ -4,16 +4,22 @@ package dev.berth.engine.place.topology;
 final class Budget {
     static final long STEPS = 1_000_000;
 
+    private final Effort effort;
     private long left;
     private boolean cutShort;
 
-    Budget(long steps) {
+    Budget(long steps, Effort effort) {
+        this.effort = effort;
+
         left = steps;
     }
 
     /** Whether the search may go on. */
     boolean spend(long steps) {
+        // Work that the budget does not cover is not done.
+        effort.addSteps(steps <= left ? steps : 0);
         left -= steps;
+
         cutShort |= left < 0;
         return left >= 0;
     }

@@ -35,8 +35,9 @@ public interface Candidates {
     /** Whether nodes are judged as if idle, healthy and active, to tell "not now" from "never". */
     boolean assumesIdle();
 
+    /** Where the decision's work is added up. */
+    Effort effort();
+
     /** Whether it matters only that some nodes can be chosen, so that ties need no breaking. */
-    default boolean anyChoiceWillDo() {
-        return false;
-    }
+    boolean anyChoiceWillDo();
 }

@@ -15,9 +15,6 @@ record ContiguousChooser(
         @Nullable WiredChooser wired) implements NodeChooser {
     private static final long STEPS_TO_FIND = 20 * Budget.STEPS;
 
-    /** A node costs this many times as much to judge as a leaf does to pass over. */
-    private static final int STEPS_PER_NODE = 8;
-
     @Override
     public Outcome<List<Node>> choose(Candidates candidates, int min, int max) {
         if (max == 1) {
@@ -26,7 +23,7 @@ record ContiguousChooser(
         NameRuns runs = new NameRuns(fleet, candidates, required);
         List<Node> longest = runs.longest();
         int least = Math.max(min, required.size());
-        Budget budget = new Budget(STEPS_TO_FIND);
+        Budget budget = new Budget(STEPS_TO_FIND, candidates.effort());
         for (int length = Math.min(max, longest.size()); length >= least && budget.spend(runs.nodeCount()); length--) {
             List<List<Node>> windows = runs.windows(length);
             if (windows.isEmpty()) {
@@ -49,11 +46,11 @@ record ContiguousChooser(
 
     private static @Nullable List<Node> cheapestLegal(
             WiredChooser wired, Candidates candidates, List<List<Node>> windows, Budget finding) {
-        Budget improving = new Budget(Budget.STEPS);
+        Budget improving = new Budget(Budget.STEPS, candidates.effort());
         Pick best = null;
         for (List<Node> window : windows) {
             if (!(best == null ? finding : improving)
-                    .spend(wired.leafCount() + (long) STEPS_PER_NODE * window.size())) {
+                    .spend(wired.leafCount() + (long) Effort.STEPS_PER_NODE * window.size())) {
                 break;
             }
             Outcome<Pick> judged = wired.judge(candidates, window);

@@ -14,15 +14,17 @@ final class SpanningSegments {
     private final Vacancies vacancies;
     private final BlockRule rule;
     private final int size;
-    private final Budget finding = new Budget(Budget.STEPS);
+    private final Budget finding;
 
     /** Apart from the other, so that the search for a cheaper answer never starves that for a legal one. */
-    private final Budget improving = new Budget(Budget.STEPS);
+    private final Budget improving;
 
     SpanningSegments(Vacancies vacancies, BlockRule rule, int size) {
         this.vacancies = vacancies;
         this.rule = rule;
         this.size = size;
+        finding = vacancies.newBudget();
+        improving = vacancies.newBudget();
     }
 
     Outcome<Pick> run(String each, int min, int max) {

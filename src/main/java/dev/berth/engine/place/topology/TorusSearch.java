@@ -89,7 +89,7 @@ final class TorusSearch extends SegmentedSearch {
             }
         }
         boxes.sort(FreeBox.BEST_FIRST);
-        Budget budget = new Budget(Budget.STEPS);
+        Budget budget = vacancies.newBudget();
         BoxPacking packing = new BoxPacking(vacancies, budget);
         List<FreeBox> best = packing.most(boxes, max);
         if (best == null || best.size() < min) {

@@ -103,6 +103,10 @@ final class Vacancies {
         return tally;
     }
 
+    Budget newBudget() {
+        return new Budget(Budget.STEPS, candidates.effort());
+    }
+
     Comparator<Node> preference() {
         return preference;
     }
