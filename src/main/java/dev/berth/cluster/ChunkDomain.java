@@ -19,7 +19,6 @@ public final class ChunkDomain {
     public ChunkDomain(int devices, Chunking chunking) {
         Require.that(devices > 0 && chunking.isDomain(), "A chunk domain needs devices and chunkSizes.");
         chunking.requireSuits(devices);
-
         this.devices = devices;
         sizes = chunking.sizes().stream().mapToInt(size -> size).toArray();
         windowLengths =

@@ -77,7 +77,6 @@ final class FittingNodes implements Candidates {
     @Override
     public boolean fits(Node node) {
         scope.effort().addNodes(1);
-
         return demand.fits(node, assumeIdle) && scope.admits(node) && (narrowing == null || narrowing.test(node));
     }
 

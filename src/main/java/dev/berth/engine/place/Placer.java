@@ -42,7 +42,6 @@ public final class Placer {
         cluster = scope.cluster();
         this.job = job;
         this.chooser = chooser;
-
         Portion portion = Portion.least(job);
         least = new Demand(job, Dealer.isEven(job, portion) ? portion : portion.asProvisional());
     }

@@ -60,7 +60,6 @@ final class Scope {
     Scope(Cluster cluster, Job job, @Nullable Set<String> offered, Effort effort) {
         this.effort = effort;
         this.cluster = cluster;
-
         this.offered = offered;
         request = job.request();
         onlyRequired = request.requiredNodes().size() >= Math.max(1, job.size().maxNodes());

@@ -59,7 +59,6 @@ final class UnevenSearch {
     }
 
     private Outcome<List<Choice>> search() {
-
         int min = Math.max(size.minNodes(), required.size());
         int max = Math.min(size.maxNodes(), least.scope().cluster().nodeCount());
         if (!size.asFewNodesAsPossible()) {

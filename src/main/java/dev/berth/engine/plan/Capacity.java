@@ -61,7 +61,6 @@ public record Capacity(Count now, Count idle, @Nullable Instant earliestStart) {
     private static Count count(
             Cluster cluster, Request request, UnaryOperator<Node> view, Supplier<Cluster> viewed, Steps steps) {
         NodeNeed need = NodeNeed.of(cluster, request);
-
         if (need.takesAnyNodes()) {
             Slots slots = new Slots(need, steps);
             LongSummaryStatistics perNode = cluster.nodes()

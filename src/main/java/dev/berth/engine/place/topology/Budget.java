@@ -10,7 +10,6 @@ final class Budget {
 
     Budget(long steps, Effort effort) {
         this.effort = effort;
-
         left = steps;
     }
 
@@ -19,7 +18,6 @@ final class Budget {
         // Work that the budget does not cover is not done.
         effort.addSteps(steps <= left ? steps : 0);
         left -= steps;
-
         cutShort |= left < 0;
         return left >= 0;
     }

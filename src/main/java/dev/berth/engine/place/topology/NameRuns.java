@@ -36,7 +36,6 @@ final class NameRuns {
         for (String id : fleet) {
             candidates.effort().addSteps(1);
             Ranked next = fitting.get(id);
-
             int at = nodes.size();
             if (next == null) {
                 runStart = endRun(runStart);
