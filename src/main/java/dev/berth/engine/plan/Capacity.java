@@ -14,7 +14,6 @@ import dev.berth.cluster.Shape;
 import dev.berth.cluster.Share;
 import dev.berth.engine.place.NodeNeed;
 import dev.berth.engine.place.Placer;
-import dev.berth.engine.place.topology.NodeChooser;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -80,7 +79,7 @@ public record Capacity(Count now, Count idle, @Nullable Instant earliestStart) {
         for (int jobs = 0; ; jobs++) {
             Outcome<Placement> next = steps.place(cluster, request);
             if (!next.isGranted()) {
-                return new Count(jobs, !next.refusal().reason().equals(NodeChooser.SEARCH_LIMIT));
+                return new Count(jobs, !steps.isInDoubt());
             }
             if (next.value().shares().stream().allMatch(Capacity::consumesNothing)) {
                 return Count.of(Count.MOST, false);

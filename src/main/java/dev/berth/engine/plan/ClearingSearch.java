@@ -88,9 +88,7 @@ final class ClearingSearch {
         if (best != null) {
             extend(0, 0, 0, HashTreePMap.empty());
         }
-        return !cutShort
-                && (best == null || sites.complete())
-                && !start.subject().isInDoubt();
+        return !cutShort && (best == null || sites.complete()) && !steps.isInDoubt();
     }
 
     /** Tries each site from {@code from} on as the next after those chosen. */

@@ -85,12 +85,9 @@ public final class Defragmentation {
             return Outcome.refused(whatIsInTheWay(start, now));
         }
         // The clearing only bounds the moves from below, so proving it must not eat the steps that find them.
-        long reserved = Math.max(0, steps.left() * 9 / 10);
-        steps.spend(reserved);
-        int fewest = search.prove()
+        int fewest = steps.onOnePartOf(10, search::prove)
                 ? Objects.requireNonNull(search.best()).released().size()
                 : 1;
-        steps.spend(-reserved);
 
         Mover job = new Mover(Allocation.of(Shares.unusedId(cluster), Claim.of(request), some.placement()));
         MoveSearch.Result result = new MoveSearch(cluster, List.of(job), movable, steps).run(fewest);
@@ -155,7 +152,7 @@ public final class Defragmentation {
                         allocation -> allocation.claim().movable() ? 1 : 1 << 20)
                 .guess()
                 .best();
-        if (start.subject().isInDoubt()) {
+        if (start.subject().steps.isInDoubt()) {
             return NoPlan.SEARCH_LIMIT;
         }
         if (anyhow == null) {

@@ -37,7 +37,7 @@ public final class Preemption {
                 holder -> true,
                 Comparator.comparingInt(holder -> holder.claim().priority()));
         if (highest == null) {
-            return Outcome.refused(start.subject().isInDoubt() ? NoPlan.SEARCH_LIMIT : NoPlan.outOfService(now));
+            return Outcome.refused(steps.isInDoubt() ? NoPlan.SEARCH_LIMIT : NoPlan.outOfService(now));
         }
         int ceiling = highest.claim().priority();
         if (ceiling >= priority) {

@@ -58,7 +58,7 @@ final class Repacking {
 
     /** Whether every arrangement that it did not return was really ruled out. */
     boolean wasExhaustive() {
-        return exhaustive;
+        return exhaustive && !steps.isInDoubt();
     }
 
     private double setsOf(int count) {

@@ -6,7 +6,9 @@ import dev.berth.cluster.Placement;
 import dev.berth.cluster.Request;
 import dev.berth.engine.place.Placer;
 import dev.berth.engine.place.topology.Effort;
+import dev.berth.engine.place.topology.NodeChooser;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +28,9 @@ final class Steps {
     private static final int PLACING_PER_STEP = 10;
 
     private final Effort placing;
-    private final long mostPlacing;
+    private long mostPlacing;
     private long left;
+    private boolean inDoubt;
 
     Steps(long left) {
         this(left, new Effort(), PLACING_PER_STEP * left);
@@ -44,7 +47,14 @@ final class Steps {
     }
 
     Outcome<Placement> place(Cluster cluster, Request request, @Nullable Set<String> offeredNodes) {
-        return Placer.place(cluster, request, offeredNodes, placing);
+        Outcome<Placement> placed = Placer.place(cluster, request, offeredNodes, placing);
+        inDoubt |= !placed.isGranted() && placed.refusal().reason().equals(NodeChooser.SEARCH_LIMIT);
+        return placed;
+    }
+
+    /** Whether some placement was refused only because the placer ran out of steps, and so proves nothing. */
+    boolean isInDoubt() {
+        return inDoubt;
     }
 
     void spend(long steps) {
@@ -58,6 +68,18 @@ final class Steps {
     /** One of so many equal parts of what is left, for a last search that is not worth it all. */
     Steps share(int parts) {
         return new Steps(left / parts, placing, mostPlacing);
+    }
+
+    /** Runs a first search on one of so many equal parts of what is left, and keeps the others for what follows. */
+    boolean onOnePartOf(int parts, BooleanSupplier search) {
+        long keptSteps = Math.max(0, left) * (parts - 1) / parts;
+        long keptPlacing = Math.max(0, mostPlacing - placing.inNodes()) * (parts - 1) / parts;
+        left -= keptSteps;
+        mostPlacing -= keptPlacing;
+        boolean result = search.getAsBoolean();
+        left += keptSteps;
+        mostPlacing += keptPlacing;
+        return result;
     }
 
     long left() {

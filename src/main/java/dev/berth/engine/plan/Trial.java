@@ -8,7 +8,6 @@ import dev.berth.cluster.Outcome;
 import dev.berth.cluster.Placement;
 import dev.berth.cluster.Request;
 import dev.berth.engine.place.NodeNeed;
-import dev.berth.engine.place.topology.NodeChooser;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -23,17 +22,11 @@ final class Trial {
         final Request request;
         final NodeNeed need;
         final Steps steps;
-        private boolean inDoubt;
 
         Subject(Cluster cluster, Request request, Steps steps) {
             this.request = request;
             this.steps = steps;
             need = NodeNeed.of(cluster, request);
-        }
-
-        /** Whether some trial was refused only because the placer ran out of steps, and so proves nothing. */
-        boolean isInDoubt() {
-            return inDoubt;
         }
     }
 
@@ -83,11 +76,7 @@ final class Trial {
         }
         subject.steps.spendOnShares(1L + subject.need.minNodes());
         Outcome<Placement> placed = subject.steps.place(cluster, subject.request);
-        if (placed.isGranted()) {
-            return placed.value();
-        }
-        subject.inDoubt |= placed.refusal().reason().equals(NodeChooser.SEARCH_LIMIT);
-        return null;
+        return placed.isGranted() ? placed.value() : null;
     }
 
     /**

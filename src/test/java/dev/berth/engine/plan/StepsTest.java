@@ -4,11 +4,19 @@ import static dev.berth.Fleet.gpusPerNode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.berth.Fleet;
+import dev.berth.cluster.Allocation;
+import dev.berth.cluster.Claim;
 import dev.berth.cluster.Cluster;
+import dev.berth.cluster.NodeSpec;
+import dev.berth.cluster.Placement;
+import dev.berth.cluster.Processors;
 import dev.berth.cluster.Request;
 import dev.berth.cluster.topology.BlockTopology;
+import dev.berth.cluster.topology.LabelTopology;
 import dev.berth.cluster.topology.NodeGroup;
+import dev.berth.engine.place.Placer;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -43,6 +51,38 @@ class StepsTest {
 
         assertThat(ofConsecutive.exact()).isFalse();
         assertThat(ofConsecutive.jobs()).isBetween(1, ofAny.jobs() / 4);
+    }
+
+    @Test
+    void aFirstSearchThatUsesUpItsPartOfThePlacingLeavesTheRest() {
+        Steps steps = new Steps(10_000);
+
+        boolean spentItsPart = steps.onOnePartOf(10, () -> {
+            steps.place(cluster, consecutive);
+            return steps.areSpent();
+        });
+
+        assertThat(spentItsPart).isTrue();
+        assertThat(steps.areSpent()).isFalse();
+    }
+
+    @Test
+    void aRepackingProvesNothingIfThePlacerGaveUpOnTheJob() {
+        Fleet fleet = Fleet.empty();
+        for (int node = 0; node < 800; node++) {
+            NodeSpec spec = Fleet.spec(Processors.of(1, node % 4 == 0 ? 64 : 32, 1), 0, 1);
+            fleet = fleet.nodes("n" + node, spec.withLabels(Map.of("rack", "r" + node / 4)));
+        }
+        Cluster racks = fleet.topology(new LabelTopology(List.of("rack"))).cluster();
+        Request hard = Request.builder().tasks(128).within("rack").nodes(2).build();
+        Placement twoNodes =
+                Placer.place(racks, Request.builder().nodes(2).build()).value();
+        Mover job = new Mover(Allocation.of("job", Claim.of(hard), twoNodes));
+        Repacking repacking =
+                new Repacking(racks, Arrangement.of(racks), List.of(job), List.of(), new Steps(Steps.PER_PLAN));
+
+        assertThat(repacking.fewest(0, 0)).isNull();
+        assertThat(repacking.wasExhaustive()).isFalse();
     }
 
     private static NodeGroup block(int block) {
