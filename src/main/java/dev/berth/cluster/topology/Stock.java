@@ -78,6 +78,11 @@ public final class Stock {
         return count;
     }
 
+    /** The nodes of a weight that none is below. It takes no branch, since one over many leaves is a coin toss. */
+    public int countAt(long lowest) {
+        return count & ~(int) ((lowest - weight) >> (Long.SIZE - 1));
+    }
+
     /** The nodes of all runs. */
     public int size() {
         return size;

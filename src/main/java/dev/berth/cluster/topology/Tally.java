@@ -103,7 +103,7 @@ public final class Tally {
         return largest;
     }
 
-    /** No node is lighter. Unless the tally was corrected, one weighs just that, or it is above every real weight. */
+    /** No node is lighter. Unless it was corrected or grouped, one weighs just that, or it is above every real weight. */
     public long floor() {
         return floor;
     }
@@ -134,7 +134,9 @@ public final class Tally {
             groups += size(leaf) / size;
             groupsBefore[leaf + 1] = groups;
         }
-        return new Tally(groupsBefore, floor, ladders.forGroupsOf(size), leaf -> groupsOf.apply(stock(leaf)));
+        // A group weighs what its nodes do together, unless a mark below zero puts it first.
+        long lightest = floor < 0 || floor == Long.MAX_VALUE ? floor : floor * size;
+        return new Tally(groupsBefore, lightest, ladders.forGroupsOf(size), leaf -> groupsOf.apply(stock(leaf)));
     }
 
     /** The tally with other stocks for some leaves. */

@@ -1,6 +1,5 @@
 package dev.berth.engine.place.topology;
 
-import dev.berth.cluster.NodeSpec;
 import dev.berth.cluster.topology.Stock;
 import dev.berth.cluster.topology.Tally;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The cheapest way to draw a number of nodes from some leaves: the least weight, then the fewest leaves. The least
@@ -26,17 +26,21 @@ final class Fill {
     private final int count;
 
     private int[] leaves = {};
-    private long threshold = NodeSpec.DEFAULT_WEIGHT;
+    private long threshold;
     private int free;
     private int below;
     private long weightBelow;
     private int atThreshold;
     private long nextLighter;
-    private long nextHeavier;
-    private int forcedLeaves;
+    private final List<Integer> forced = new ArrayList<>();
     private int atThresholdInForced;
-    private int[] others = {};
+
+    /** The leaves that have nodes at the threshold and none below it, and how many each has. */
+    private int[] otherLeaves = {};
+
+    private int[] otherSizes = {};
     private int otherCount;
+    private @Nullable Sizes sorted;
 
     Fill(Vacancies vacancies, int count) {
         this(vacancies, vacancies.tally(), 1, count);
@@ -48,6 +52,7 @@ final class Fill {
         this.tally = tally;
         this.span = span;
         this.count = count;
+        threshold = tally.floor();
     }
 
     /** Whether these leaves have enough. The last threshold is tried first, since domains tend to be alike. */
@@ -60,8 +65,9 @@ final class Fill {
         if (free < count) {
             return false;
         }
-        if (others.length < domain.length) {
-            others = new int[domain.length];
+        if (otherLeaves.length < domain.length) {
+            otherLeaves = new int[domain.length];
+            otherSizes = new int[domain.length];
         }
         long low = Vacancies.REQUIRED;
         long high = Long.MAX_VALUE;
@@ -70,7 +76,7 @@ final class Fill {
             if (below >= count) {
                 high = nextLighter;
             } else {
-                low = nextHeavier;
+                low = nextHeavier();
             }
             if (++probes <= NEIGHBOURS_TRIED) {
                 threshold = below >= count ? high : low;
@@ -82,28 +88,58 @@ final class Fill {
     }
 
     private void scan() {
-        below = atThreshold = forcedLeaves = atThresholdInForced = otherCount = 0;
+        below = atThresholdInForced = 0;
         weightBelow = 0;
         nextLighter = Vacancies.REQUIRED;
-        nextHeavier = Long.MAX_VALUE;
+        forced.clear();
+        sorted = null;
+        int found = 0;
+        int inOthers = 0;
         for (int leaf : leaves) {
             Stock run = tally.stock(leaf);
-            boolean forced = run.weight() < threshold;
-            for (; run.weight() < threshold; run = run.heavier()) {
-                below += run.count();
-                weightBelow += run.weight() * run.count();
-                nextLighter = Math.max(nextLighter, run.weight());
+            if (run.weight() < threshold) {
+                force(leaf, run);
+                continue;
             }
-            int here = run.weight() == threshold ? run.count() : 0;
-            nextHeavier = Math.min(nextHeavier, here > 0 ? run.heavier().weight() : run.weight());
-            atThreshold += here;
-            if (forced) {
-                forcedLeaves++;
-                atThresholdInForced += here;
-            } else if (here > 0) {
-                others[otherCount++] = here;
-            }
+            // Each leaf is written down, and kept only if it has some, which spares a branch.
+            int here = run.countAt(threshold);
+            otherLeaves[found] = leaf;
+            otherSizes[found] = here;
+            found += Integer.signum(here);
+            inOthers += here;
         }
+        otherCount = found;
+        atThreshold = atThresholdInForced + inOthers;
+    }
+
+    private void force(int leaf, Stock stock) {
+        Stock run = stock;
+        for (; run.weight() < threshold; run = run.heavier()) {
+            below += run.count();
+            weightBelow += run.weight() * run.count();
+            nextLighter = Math.max(nextLighter, run.weight());
+        }
+        forced.add(leaf);
+        atThresholdInForced += run.countAt(threshold);
+    }
+
+    private long nextHeavier() {
+        long next = Long.MAX_VALUE;
+        for (int leaf : leaves) {
+            Stock run = tally.stock(leaf);
+            while (run.size() > 0 && run.weight() <= threshold) {
+                run = run.heavier();
+            }
+            next = Math.min(next, run.weight());
+        }
+        return next;
+    }
+
+    private Sizes sortedOthers() {
+        if (sorted == null) {
+            sorted = new Sizes(otherSizes, otherCount);
+        }
+        return sorted;
     }
 
     long weight() {
@@ -121,26 +157,23 @@ final class Fill {
     int leavesUsed() {
         int missing = count - below - atThresholdInForced;
         if (missing <= 0 || otherCount == 1) {
-            return forcedLeaves + (missing <= 0 ? 0 : 1);
+            return forced.size() + (missing <= 0 ? 0 : 1);
         }
-        return forcedLeaves + new Sizes(others, otherCount).fewestFor(missing);
+        return forced.size() + sortedOthers().fewestFor(missing);
     }
 
     /** In the order of the leaves. */
     List<Take> takes() {
         int missing = count - below - atThresholdInForced;
-        int[] wanted = missing > 0 ? new Sizes(others, otherCount).tightestFor(missing) : new int[0];
-        List<Integer> forced = new ArrayList<>();
-        long[] eligible = new long[missing > 0 ? otherCount : 0];
+        int[] wanted = missing > 0 ? sortedOthers().tightestFor(missing) : new int[0];
+        long[] eligible = new long[Math.min(otherCount, Vacancies.TIE_BREAK_NODES)];
         int eligibleCount = 0;
         int[] fewestFree = new int[wanted.length];
         int[] timesFewest = new int[wanted.length];
-        for (int leaf : leaves) {
-            Stock stock = tally.stock(leaf);
-            if (stock.weight() < threshold) {
-                forced.add(leaf);
-            } else if (stock.weight() == threshold && stock.count() < wanted.length && wanted[stock.count()] > 0) {
-                int size = stock.count();
+        for (int at = 0; at < otherCount && missing > 0; at++) {
+            int size = otherSizes[at];
+            if (wanted[size] > 0) {
+                int leaf = otherLeaves[at];
                 int free = freeIn(leaf);
                 if (timesFewest[size] == 0 || free < fewestFree[size]) {
                     fewestFree[size] = free;
@@ -149,12 +182,13 @@ final class Fill {
                 // Once enough of this size tie for the fullest, no other can be chosen, so thousands need no sorting.
                 if (timesFewest[size] < wanted[size] + Vacancies.TIE_BREAK_NODES / fewestFree[size]) {
                     timesFewest[size] += free == fewestFree[size] ? 1 : 0;
+                    eligible = eligibleCount < eligible.length ? eligible : Arrays.copyOf(eligible, otherCount);
                     eligible[eligibleCount++] = Key.of(size, free, leaf);
                 }
             }
         }
-        forced.sort(Comparator.comparingInt(this::freeIn));
         List<Integer> order = new ArrayList<>(forced);
+        order.sort(Comparator.comparingInt(this::freeIn));
         Arrays.sort(eligible, 0, eligibleCount);
         for (int end = eligibleCount, start = end; end > 0; end = start) {
             int size = Key.size(eligible[end - 1]);
@@ -200,7 +234,7 @@ final class Fill {
             for (; run.weight() < threshold; run = run.heavier()) {
                 taken += run.count();
             }
-            int extra = run.weight() == threshold ? Math.min(run.count(), missing) : 0;
+            int extra = Math.min(run.countAt(threshold), missing);
             missing -= extra;
             takes.add(new Take(leaf, taken + extra));
         }
@@ -213,6 +247,9 @@ final class Fill {
     }
 
     private int[] wiringLeaves(int leaf) {
+        if (span == 1) {
+            return new int[] {leaf};
+        }
         int end = Math.min((leaf + 1) * span, vacancies.wiring().leaves().size());
         return IntStream.range(leaf * span, end).toArray();
     }

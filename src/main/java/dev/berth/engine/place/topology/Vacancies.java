@@ -245,10 +245,8 @@ final class Vacancies {
 
     private @Nullable Node favourite(int[] leaves) {
         if (candidates.anyChoiceWillDo()) {
-
             return null;
         }
-
         Node best = null;
         for (int leaf : leaves) {
             if (tally.size(leaf) > 0 && !fitting(leaf).isEmpty()) {
