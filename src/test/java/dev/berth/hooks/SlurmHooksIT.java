@@ -112,8 +112,9 @@ class SlurmHooksIT {
     }
 
     private static void awaitHeld(String... shares) {
-        await().untilAsserted(() ->
-                assertThat(held()).as(() -> slurm.read("hooks.log")).containsExactlyInAnyOrder(shares));
+        await().untilAsserted(() -> assertThat(held())
+                .as(() -> slurm.read("daemons.log") + "\n" + slurm.read("hooks.log"))
+                .containsExactlyInAnyOrder(shares));
     }
 
     @ParameterizedTest
@@ -203,7 +204,8 @@ class SlurmHooksIT {
         slurm.must("scontrol requeue " + job);
         awaitHeld();
         await().until(() -> slurm.must("squeue -h -o %T -j " + job).equals("PENDING"));
-        slurm.must("scontrol update job=" + job + " StartTime=now");
+        // slurmd kills a run that starts in the same second in which it revoked the last run's credential.
+        slurm.must("scontrol update job=" + job + " StartTime=now+1");
 
         awaitHeld("slurm:lab:" + job + ".1 n1[0,1,2,3]");
     }
